@@ -1,0 +1,81 @@
+package sign
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/a2apark/a2apark/internal/textfile"
+)
+
+// SecretVariable is the environment variable that holds the operator's secret.
+const SecretVariable = "PARK_SHARE_SECRET"
+
+// UserSecret returns the secret that the bench and the lab sign with: the one
+// in the environment, or else one kept in the user's configuration directory.
+func UserSecret() (string, error) {
+	if secret := os.Getenv(SecretVariable); secret != "" {
+		return secret, nil
+	}
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no place to keep a signing secret (%w); set %s", err, SecretVariable)
+	}
+	return KeptSecret(filepath.Join(dir, "a2apark"))
+}
+
+// KeptSecret returns the secret kept in dir, and generates it the first time.
+// Processes that race to do so all end with the same secret.
+func KeptSecret(dir string) (string, error) {
+	path := filepath.Join(dir, "secret")
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := createSecret(path); err != nil {
+			return "", fmt.Errorf("keep a signing secret in %s (or set %s): %w", dir, SecretVariable, err)
+		}
+	}
+	text, err := textfile.Read(path, 4096)
+	if err != nil {
+		return "", fmt.Errorf("read the signing secret: %w", err)
+	}
+	secret := strings.TrimSpace(string(text))
+	if secret == "" {
+		return "", fmt.Errorf("the signing secret in %s is empty; restore the file, or delete it to get a new key", path)
+	}
+	return secret, nil
+}
+
+// createSecret links a finished file into place, which fails rather than
+// replaces when another process was first.
+func createSecret(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".secret-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.WriteString(rand.Text() + rand.Text() + "\n")
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	err = os.Link(draft.Name(), path)
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	// Some file systems have no hard links.
+	return os.Rename(draft.Name(), path)
+}
+
+// MAC returns HMAC-SHA256(secret, text).
+func MAC(secret, text string) []byte {
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte(text))
+	return mac.Sum(nil)
+}
