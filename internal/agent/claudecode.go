@@ -1,0 +1,77 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+func claudeArguments(model, system, prompt string) ([]string, string) {
+	return []string{
+		"-p", "--output-format", "json", "--model", model, "--max-turns", "1",
+		// --tools does not cover MCP servers, and --bare would ignore a subscription login.
+		"--tools", "", "--strict-mcp-config", "--setting-sources=", "--safe-mode",
+		"--disable-slash-commands", "--no-session-persistence",
+		// Without a prompt of ours it would use its own, as a coding agent.
+		"--system-prompt", cmp.Or(system, "Answer the user's message."),
+	}, prompt
+}
+
+type claudeResult struct {
+	Subtype    string
+	IsError    bool `json:"is_error"`
+	Result     string
+	Errors     []string
+	StopReason string `json:"stop_reason"`
+	SessionID  string `json:"session_id"`
+	UUID       string
+	Usage      struct {
+		anthropicUsage
+		ServerToolUse map[string]int `json:"server_tool_use"`
+	}
+	ModelUsage map[string]struct {
+		InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens, WebSearchRequests int
+	}
+	PermissionDenials []struct {
+		ToolName string `json:"tool_name"`
+	} `json:"permission_denials"`
+}
+
+func readClaudeCode(raw []byte) (Answer, error) {
+	var result claudeResult
+	if err := json.Unmarshal(raw, &result); err != nil {
+		return Answer{}, cliFailure("its output is not a JSON result: " + string(raw))
+	}
+	answer := Answer{
+		CutOff:         result.StopReason == "max_tokens",
+		ModelsReported: slices.Sorted(maps.Keys(result.ModelUsage)),
+		NativeIDs:      present(result.SessionID, result.UUID),
+	}
+	// modelUsage counts auxiliary models too; usage has the main loop alone.
+	for _, used := range result.ModelUsage {
+		input := used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens
+		answer.Usage = answer.Usage.Plus(Usage{input, used.OutputTokens})
+		if used.WebSearchRequests > 0 {
+			answer.ToolUse = append(answer.ToolUse, "web_search")
+		}
+	}
+	answer.Usage = cmp.Or(answer.Usage, result.Usage.total())
+	for tool, count := range result.Usage.ServerToolUse {
+		if count > 0 {
+			answer.ToolUse = append(answer.ToolUse, strings.TrimSuffix(tool, "_requests"))
+		}
+	}
+	for _, denied := range result.PermissionDenials {
+		answer.ToolUse = append(answer.ToolUse, "denied:"+denied.ToolName)
+	}
+	slices.Sort(answer.ToolUse)
+	answer.ToolUse = slices.Compact(answer.ToolUse)
+	// A "success" can carry is_error, and its result is then the error's text.
+	if result.Subtype != "success" || result.IsError {
+		return answer, cliFailure(cmp.Or(result.Result, strings.Join(result.Errors, "; "), result.Subtype, "it gave no result"))
+	}
+	answer.Text = result.Result
+	return answer, nil
+}

@@ -1,0 +1,104 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+)
+
+var cliSetupWords = regexp.MustCompile(`(?i)api.key|/login|not logged in|unauthori[sz]ed|authenticat|credit balance|` +
+	`model\b.{0,80}(not found|not exist|not supported)|selected model|unknown option|unexpected argument`)
+
+// A cli is a vendor's coding agent used as a bare model: a fresh process in an
+// empty folder for each answer, with its tools turned off.
+type cli struct {
+	launcher
+	kind      Kind
+	model     string
+	system    string
+	arguments cliArguments
+}
+
+// cliArguments returns a program's arguments and its standard input.
+type cliArguments func(model, system, prompt string) (arguments []string, input string)
+
+func (a *Agent) newCLI(name string, arguments cliArguments) (*cli, error) {
+	launcher, err := a.newLauncher(name)
+	return &cli{launcher, a.spec.Kind, a.spec.Target, a.options.System, arguments}, err
+}
+
+func (c *cli) ask(ctx context.Context, question Question) ([]byte, error) {
+	return c.answer(ctx, c.system, question.Prompt)
+}
+
+func (c *cli) answer(ctx context.Context, system, prompt string) ([]byte, error) {
+	arguments, input := c.arguments(c.model, system, prompt)
+	raw, child, err := c.run(ctx, arguments, input)
+	if err != nil || child.err == nil {
+		return raw, err
+	}
+	// A failed program often gives the cause in its output and not on stderr.
+	if _, err := Extract(c.kind, raw); err != nil && len(raw) > 0 {
+		return raw, err
+	}
+	return raw, cliFailure("it " + child.ending())
+}
+
+func (c *cli) run(ctx context.Context, arguments []string, input string) ([]byte, *process, error) {
+	folder, err := os.MkdirTemp("", "a2apark-agent-")
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", ErrSetup, err)
+	}
+	defer os.RemoveAll(folder)
+	var out head
+	command := c.command(arguments...)
+	command.Dir, command.Stdin, command.Stdout = folder, strings.NewReader(input), &out
+	child, err := c.start(command)
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	select {
+	case <-child.exited:
+	case <-ctx.Done():
+		child.stop(0)
+		err = fmt.Errorf("%w: it gave no answer within %s%s", ErrUnreachable, c.timeout, child.lastWords())
+	}
+	return c.secrets.hideBytes(out), child, err
+}
+
+// ProgramVersion returns what a claude-code: or codex: program says for
+// --version, and "" for any other kind.
+func (a *Agent) ProgramVersion(ctx context.Context) (string, error) {
+	c, ok := a.backend.(*cli)
+	if !ok {
+		return "", nil
+	}
+	out, child, err := c.run(ctx, []string{"--version"}, "")
+	if err == nil && child.err != nil {
+		err = fmt.Errorf("%w: asked for its version, it %s", ErrSetup, child.ending())
+	}
+	return excerpt(string(bytes.TrimSpace(out))), a.explain(ctx, err)
+}
+
+func cliFailure(said string) error {
+	switch {
+	case overflowWords.MatchString(said):
+		return fmt.Errorf("%w: %w: %s", ErrStopped, errOverflow, excerpt(said))
+	case cliSetupWords.MatchString(said):
+		return fmt.Errorf("%w: %s", ErrSetup, excerpt(said))
+	}
+	return fmt.Errorf("%w: %s", ErrUnreachable, excerpt(said))
+}
+
+// A head keeps the first maxReply bytes written to it.
+type head []byte
+
+func (h *head) Write(text []byte) (int, error) {
+	*h = append(*h, text[:min(len(text), maxReply-len(*h))]...)
+	return len(text), nil
+}

@@ -1,0 +1,106 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync/atomic"
+)
+
+// A model is a chat API. Its dialect is all that differs between vendors.
+type model struct {
+	endpoint *endpoint
+	dialect  dialect
+	name     string
+	options  Options
+	// noTools is set once the server has refused tools.
+	noTools atomic.Bool
+}
+
+type dialect interface {
+	request(m *model, c chat) any
+	read(raw []byte) (reply, error)
+}
+
+// A chat is a conversation in no vendor's format. It ends on the user's side.
+type chat struct {
+	system  string
+	tools   []tool
+	opening string
+	turns   []turn
+}
+
+// A turn is a model's reply and what it was told next: a result for each of
+// its calls, or else one text.
+type turn struct {
+	reply   reply
+	results []string
+}
+
+type tool struct {
+	name, description string
+	schema            json.RawMessage
+}
+
+type reply struct {
+	Answer
+	calls []call
+	// native is what the vendor wants back unchanged, such as signed reasoning.
+	native json.RawMessage
+}
+
+type call struct {
+	id, name string
+	// arguments is a JSON object, or nil if the model's were not one.
+	arguments json.RawMessage
+	native    json.RawMessage
+}
+
+func (m *model) ask(ctx context.Context, question Question) ([]byte, error) {
+	return m.endpoint.post(ctx, m.dialect.request(m, chat{system: m.options.System, opening: question.Prompt}))
+}
+
+// modelURL joins path to the base URL in the named variable, or to the vendor's
+// own, which is of no use without a key.
+func (a *Agent) modelURL(variable, vendor, keyVariable string, hasKey bool, path string) (string, error) {
+	base := a.options.getenv(variable)
+	if base == "" && !hasKey && len(a.options.Headers) == 0 {
+		return "", fmt.Errorf("%w: set %s, or %s for a server of your own", ErrSetup, keyVariable, variable)
+	}
+	address, err := parseURL(cmp.Or(base, vendor))
+	if err != nil {
+		return "", fmt.Errorf("%w: %s: %w", ErrSetup, variable, err)
+	}
+	return address.JoinPath(path).String(), nil
+}
+
+// Endpoint returns the URL of a model's API without credentials, and "" for
+// any other kind of agent.
+func (a *Agent) Endpoint() string {
+	if m, ok := a.backend.(*model); ok {
+		return bareURL(m.endpoint.url)
+	}
+	return ""
+}
+
+// objectArguments reads a tool call's arguments: an object, that object as a
+// string, or nothing. It returns nil for anything else, such as a cut-off string.
+func objectArguments(raw json.RawMessage) json.RawMessage {
+	var text string
+	for len(raw) > 0 && json.Unmarshal(raw, &text) == nil {
+		raw, text = json.RawMessage(text), ""
+	}
+	if len(raw) == 0 {
+		return json.RawMessage("{}")
+	}
+	var object map[string]json.RawMessage
+	if json.Unmarshal(raw, &object) != nil {
+		return nil
+	}
+	return raw
+}
+
+// emptyReply stands for a reply with no text when a chat is sent back, since
+// servers refuse an empty message.
+const emptyReply = "(no reply)"
