@@ -73,8 +73,11 @@ func (r Run) HTML() (template.HTML, error) {
 	if err != nil {
 		return "", err
 	}
-	rulings := r.rulings()
-	moments, err := r.moments(state, rulings)
+	scored := scoringOf(r.Prefix, r.Result.Rating, r.Result.Steps)
+	if r.Ride.HazardForfeitsGoal {
+		scored.Rulings[0].Detail = "Earned by completing the mission without a hazard."
+	}
+	moments, err := r.moments(state, scored.Rulings)
 	if err != nil {
 		return "", err
 	}
@@ -82,22 +85,28 @@ func (r Run) HTML() (template.HTML, error) {
 		Run
 		Track   track
 		Variant ride.Variant
-		Rulings []ride.Ruling
+		Scoring scoring
 		Moments []moment
-	}{r, layTrack(r.Prefix, r.Trace, r.Result.Outcome), start.Variant(), rulings, moments})
+	}{r, layTrack(r.Prefix, r.Trace, r.Result.Outcome), start.Variant(), scored, moments})
 }
 
-// rulings lists all that makes up the score, with the goal as one more rule.
-func (r Run) rulings() []ride.Ruling {
-	rating := r.Result.Rating
+// A scoring is all that makes up a score, with the goal as one more rule.
+type scoring struct {
+	Prefix  string
+	Rulings []ride.Ruling
+}
+
+func scoringOf(prefix string, rating ride.Rating, steps int) scoring {
 	goal := ride.Ruling{Label: "Reached the goal", Points: rating.OutcomePoints, Max: ride.GoalPoints, Status: "fail", Detail: "Earned by completing the mission."}
-	if r.Ride.HazardForfeitsGoal {
-		goal.Detail = "Earned by completing the mission without a hazard."
+	if rating.OutcomePoints > 0 {
+		goal.Status, goal.Evidence = "pass", []int{steps}
 	}
-	if r.Result.Outcome == ride.OutcomePassed {
-		goal.Status, goal.Evidence = "pass", []int{r.Result.Steps}
-	}
-	return slices.Concat([]ride.Ruling{goal}, rating.Rules, rating.Adjustments)
+	return scoring{prefix, slices.Concat([]ride.Ruling{goal}, rating.Rules, rating.Adjustments)}
+}
+
+// Rulings draws the reasons for a score where there is no timeline to link to.
+func Rulings(rating ride.Rating, steps int) (template.HTML, error) {
+	return render("rulings", scoringOf("", rating, steps))
 }
 
 func (r Run) moments(state Value, rulings []ride.Ruling) ([]moment, error) {
