@@ -3,5 +3,10 @@ package main
 import "github.com/spf13/cobra"
 
 func rideCommand() *cobra.Command {
-	return group("ride", "List, play, write and check rides")
+	command := group("ride", "List, play, write and check rides", rideCheckCommand())
+	command.Example = `  a2apark ride list
+  a2apark ride play roster
+  a2apark ride new greenhouse.star
+  a2apark ride check greenhouse.star`
+	return command
 }
