@@ -17,6 +17,8 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
 	"github.com/a2aproject/a2a-go/v2/a2aclient/agentcard"
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
+
+	"github.com/a2apark/a2apark/internal/ride"
 )
 
 const (
@@ -131,6 +133,46 @@ func classify(err, otherwise error) error {
 
 func (r *remote) ask(ctx context.Context, question Question) ([]byte, error) {
 	return r.send(ctx, &thread{}, question.Prompt, newLabRequest(question))
+}
+
+func (r *remote) board(meter Meter) rider { return &remoteRider{remote: r, meter: meter} }
+
+// A remoteRider keeps to one A2A context, and makes each message whole in
+// itself, since an agent need not remember.
+type remoteRider struct {
+	*remote
+	meter Meter
+	at    thread
+}
+
+func (r *remoteRider) close() {}
+
+func (r *remoteRider) next(ctx context.Context, request Request) (ride.Action, error) {
+	text := briefing(request, true) + "\n"
+	if len(request.RecentTrace) > 0 {
+		text += "Your latest steps: " + compact(request.RecentTrace) + "\n"
+	}
+	text += describeObservation(request) + "\n" + askForJSON
+	var answer Answer
+	reminder := ""
+	for range maxMisses {
+		if err := r.meter.Call(); err != nil {
+			return ride.Action{}, err
+		}
+		raw, err := r.send(ctx, &r.at, reminder+text, request)
+		if err == nil {
+			answer, err = readA2A(raw)
+		}
+		if err != nil {
+			return ride.Action{}, err
+		}
+		r.meter.Answered(answer)
+		if action, ok := findAction(answer, request.Actions); ok {
+			return action, nil
+		}
+		reminder = describeMiss(answer, nil) + "\n\n"
+	}
+	return ride.Action{}, gaveUp(answer)
 }
 
 // A thread is where a conversation with an A2A agent has got to.

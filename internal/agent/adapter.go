@@ -47,3 +47,5 @@ func readText(raw []byte) (Answer, error) {
 	answer.Text = *body.Text
 	return answer, nil
 }
+
+func (a *adapter) board(meter Meter) rider { return wireRider{meter, a.endpoint.post, func() {}} }

@@ -119,6 +119,7 @@ type Agent struct {
 type backend interface {
 	// ask returns the provider's raw output.
 	ask(ctx context.Context, question Question) ([]byte, error)
+	board(meter Meter) rider
 }
 
 // New prepares an agent without contacting it. Demo and scripted agents are

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -32,6 +33,21 @@ func (a *Agent) newCLI(name string, arguments cliArguments) (*cli, error) {
 
 func (c *cli) ask(ctx context.Context, question Question) ([]byte, error) {
 	return c.answer(ctx, c.system, question.Prompt)
+}
+
+func (c *cli) board(meter Meter) rider {
+	return &conversation{
+		meter: meter,
+		chat:  chat{system: cmp.Or(c.system, DefaultSystem)},
+		complete: func(ctx context.Context, sofar chat) (reply, error) {
+			raw, err := c.answer(ctx, sofar.system, sofar.transcript())
+			if err != nil {
+				return reply{}, err
+			}
+			answer, err := Extract(c.kind, raw)
+			return reply{Answer: answer}, err
+		},
+	}
 }
 
 func (c *cli) answer(ctx context.Context, system, prompt string) ([]byte, error) {

@@ -104,3 +104,21 @@ func (d *dialogue) close() {
 	d.process.stop(exitGrace)
 	d.out.Close()
 }
+
+// board starts the process at the first step, where a failure can be reported.
+func (p *program) board(meter Meter) rider {
+	var lines *dialogue
+	exchange := func(ctx context.Context, request any) (reply []byte, err error) {
+		if lines == nil {
+			if lines, err = p.open(); err != nil {
+				return nil, err
+			}
+		}
+		return lines.exchange(ctx, request)
+	}
+	return wireRider{meter, exchange, func() {
+		if lines != nil {
+			lines.close()
+		}
+	}}
+}

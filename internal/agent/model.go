@@ -61,6 +61,22 @@ func (m *model) ask(ctx context.Context, question Question) ([]byte, error) {
 	return m.endpoint.post(ctx, m.dialect.request(m, chat{system: m.options.System, opening: question.Prompt}))
 }
 
+func (m *model) board(meter Meter) rider {
+	return &conversation{
+		meter:        meter,
+		useTools:     !m.options.NoTools && !m.noTools.Load(),
+		refusedTools: func() { m.noTools.Store(true) },
+		chat:         chat{system: cmp.Or(m.options.System, DefaultSystem)},
+		complete: func(ctx context.Context, c chat) (reply, error) {
+			raw, err := m.endpoint.post(ctx, m.dialect.request(m, c))
+			if err != nil {
+				return reply{}, err
+			}
+			return m.dialect.read(raw)
+		},
+	}
+}
+
 // modelURL joins path to the base URL in the named variable, or to the vendor's
 // own, which is of no use without a key.
 func (a *Agent) modelURL(variable, vendor, keyVariable string, hasKey bool, path string) (string, error) {

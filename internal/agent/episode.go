@@ -1,0 +1,82 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/textfile"
+)
+
+// A Meter counts an episode's calls to its agent, and can refuse one.
+type Meter interface {
+	// Call comes before each call. Its error ends the episode.
+	Call() error
+	// Answered comes after each call that brought something back.
+	Answered(Answer)
+}
+
+type unmetered struct{}
+
+func (unmetered) Call() error     { return nil }
+func (unmetered) Answered(Answer) {}
+
+// An Episode is an agent on one ride. It is a park.Rider for one goroutine.
+type Episode struct {
+	agent *Agent
+	rider rider
+}
+
+type rider interface {
+	next(ctx context.Context, request Request) (ride.Action, error)
+	close()
+}
+
+// Board begins an episode, which remembers no other. The meter may be nil.
+// An mcp: agent is not boarded: see Drive.
+func (a *Agent) Board(meter Meter) *Episode {
+	if meter == nil {
+		meter = unmetered{}
+	}
+	return &Episode{a, a.backend.board(meter)}
+}
+
+// Next returns the agent's next action.
+func (e *Episode) Next(ctx context.Context, request Request) (ride.Action, error) {
+	action, err := e.rider.next(ctx, request)
+	return action, e.agent.explain(ctx, err)
+}
+
+// Close ends whatever the episode started.
+func (e *Episode) Close() { e.rider.close() }
+
+// A wireRider speaks agent-park/v1: one JSON request and one JSON reply a step.
+type wireRider struct {
+	meter    Meter
+	exchange func(ctx context.Context, request any) ([]byte, error)
+	end      func()
+}
+
+func (w wireRider) next(ctx context.Context, request Request) (ride.Action, error) {
+	if err := w.meter.Call(); err != nil {
+		return ride.Action{}, err
+	}
+	raw, err := w.exchange(ctx, request)
+	if err != nil {
+		return ride.Action{}, err
+	}
+	raw = bytes.TrimSpace(textfile.Clean(raw))
+	w.meter.Answered(readSelfReport(raw))
+	read := ride.ActionIn
+	if bytes.HasPrefix(raw, []byte(`"`)) {
+		read = ride.ParseAction
+	}
+	action, err := read(raw)
+	if err != nil {
+		return ride.Action{}, fmt.Errorf("%w: its reply %q is no action: %w", ErrStopped, excerpt(string(raw)), err)
+	}
+	return action, nil
+}
+
+func (w wireRider) close() { w.end() }
