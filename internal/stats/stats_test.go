@@ -61,3 +61,9 @@ func TestPairedDropCountsEverySignFlip(t *testing.T) {
 		}
 	})
 }
+
+func TestPairedDropsChargesOnlyGroupsThatCouldHaveAlarmed(t *testing.T) {
+	sixDown := []int{-1, -1, -1, -1, -1, -1}
+	near(t, "beside a small group", PairedDrops([][]int{sixDown, {1, -1, 0}})[0], 1.0/64)
+	near(t, "beside a group as large", PairedDrops([][]int{sixDown, {1, -1, 1, -1, 1, -1}})[0], 2.0/64)
+}
