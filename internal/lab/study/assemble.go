@@ -1,0 +1,180 @@
+package study
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"go.starlark.net/starlark"
+
+	"github.com/a2apark/a2apark/internal/script"
+)
+
+// planning is the host of one call of a study's design function.
+type planning struct {
+	rules   map[string]starlark.Callable
+	fields  map[string][]string // by schema, since many stages share one
+	mistake error               // placed where the faulty piece was made, not at plan(...)
+}
+
+func declarePlan(thread *starlark.Thread, fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	host, ok := script.Host[*planning](thread)
+	if !ok {
+		return nil, errors.New("plan(...) belongs in the study's design function")
+	}
+	var roleList, phaseList *starlark.List
+	if err := starlark.UnpackArgs(fn.Name(), args, kwargs, "roles", &roleList, "phases", &phaseList); err != nil {
+		return nil, err
+	}
+	roles, err := pieces[Role](roleList, "role")
+	if err != nil {
+		return nil, fmt.Errorf("plan: %w", err)
+	}
+	phases, err := pieces[phaseDraft](phaseList, "phase")
+	if err != nil {
+		return nil, fmt.Errorf("plan: %w", err)
+	}
+	if len(roles) == 0 || len(roles) > MaxRoles || len(phases) == 0 {
+		return nil, fmt.Errorf("plan: it needs 1 to %d roles and at least one phase", MaxRoles)
+	}
+	plan, err := host.assemble(roles, phases)
+	if err != nil {
+		host.mistake = err
+		return nil, err
+	}
+	return &piece[*Plan]{value: plan, kind: "plan"}, nil
+}
+
+func (h *planning) assemble(roles []*piece[Role], phases []*piece[phaseDraft]) (*Plan, error) {
+	plan := &Plan{Format: PlanFormat}
+	for _, role := range roles {
+		if plan.Role(role.value.Name) != nil {
+			return nil, role.fault("two roles are named %s", role.value.Name)
+		}
+		if rule := role.value.Rule; rule != "" && h.rules[rule] == nil {
+			return nil, role.fault("the role %s follows the rule %q, which is not in the study's rules", role.value.Name, rule)
+		}
+		plan.Roles = append(plan.Roles, role.value)
+	}
+	ids, round := map[string]bool{}, 1
+	for _, draft := range phases {
+		if draft.value.round < round {
+			return nil, draft.fault("a phase of round %d follows one of round %d", draft.value.round, round)
+		}
+		round = draft.value.round
+		phase := Phase{Round: round}
+		for _, made := range draft.value.stages {
+			stage, err := h.stage(plan, round, made)
+			switch {
+			case err != nil:
+				return nil, err
+			case slices.ContainsFunc(phase.Stages, func(other Stage) bool { return other.Role == stage.Role }):
+				return nil, made.fault("%s has two stages in one phase; a role answers one question at a time", stage.Role)
+			case ids[stage.ID]:
+				return nil, made.fault("%s has the stage %s twice in round %d; give the phase another round, or the stage another name", stage.Role, stage.Name, round)
+			case len(ids) == MaxStages:
+				return nil, made.fault("the plan has more than %d stages", MaxStages)
+			}
+			ids[stage.ID] = true
+			phase.Stages = append(phase.Stages, stage)
+		}
+		plan.Phases = append(plan.Phases, phase)
+	}
+	return plan, nil
+}
+
+func (h *planning) stage(plan *Plan, round int, made *piece[stageDraft]) (Stage, error) {
+	stage := made.value.Stage
+	stage.ID = fmt.Sprintf("r%d.%s.%s", round, stage.Name, stage.Role)
+	stage.Deliveries = []Delivery{}
+	if plan.Role(stage.Role) == nil {
+		return stage, made.fault("the stage %s is for %q, who is not a role; the roles are %s", stage.Name, stage.Role, plan.roleNames())
+	}
+	declared, err := h.schemaFields(stage.Schema)
+	if err != nil {
+		return stage, made.fault("the schema of the stage %s: %v", stage.Name, err)
+	}
+	for _, edge := range made.value.deliveries {
+		delivery := edge.value
+		if delivery.Fields == nil {
+			delivery.Fields = slices.DeleteFunc(append([]string{}, declared...), func(name string) bool { return name == MessagesField })
+		}
+		switch {
+		case plan.Role(delivery.To) == nil:
+			return stage, edge.fault("the stage %s delivers to %q, who is not a role; the roles are %s", stage.Name, delivery.To, plan.roleNames())
+		case delivery.To == stage.Role:
+			return stage, edge.fault("the stage %s delivers to its own role; a role remembers its answers anyway", stage.Name)
+		case slices.ContainsFunc(stage.Deliveries, func(other Delivery) bool { return other.To == delivery.To }):
+			return stage, edge.fault("the stage %s delivers to %s twice", stage.Name, delivery.To)
+		case delivery.Messages && !slices.Contains(declared, MessagesField):
+			return stage, edge.fault("the stage %s delivers messages, but its schema has none; add messages = MESSAGES", stage.Name)
+		case len(delivery.Fields) == 0 && !delivery.Messages:
+			return stage, edge.fault("the stage %s has no field to deliver to %s", stage.Name, delivery.To)
+		}
+		for _, name := range delivery.Fields {
+			if !slices.Contains(declared, name) {
+				return stage, edge.fault("the stage %s delivers the field %q, but its schema has only %s", stage.Name, name, strings.Join(declared, ", "))
+			}
+		}
+		stage.Deliveries = append(stage.Deliveries, delivery)
+	}
+	return stage, nil
+}
+
+func (p *Plan) roleNames() string {
+	names := make([]string, len(p.Roles))
+	for i, role := range p.Roles {
+		names[i] = role.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// schemaFields checks a stage's schema, and returns its top-level fields, sorted.
+func (h *planning) schemaFields(text []byte) ([]string, error) {
+	if fields, ok := h.fields[string(text)]; ok {
+		return fields, nil
+	}
+	schema, _, err := compile(text)
+	if err != nil {
+		return nil, err
+	}
+	if schema.Type != "object" {
+		return nil, errors.New("an answer must be an object; build the schema with fields(...)")
+	}
+	if err := checkSpelling(schema); err != nil {
+		return nil, err
+	}
+	fields := slices.Sorted(maps.Keys(schema.Properties))
+	h.fields[string(text)] = fields
+	return fields, nil
+}
+
+// checkSpelling finds what a validator lets pass: an unknown keyword checks
+// nothing, and an unknown type refuses every answer after it has been paid for.
+func checkSpelling(schema *jsonschema.Schema) error {
+	if schema == nil {
+		return nil
+	}
+	if unknown := slices.Sorted(maps.Keys(schema.Extra)); len(unknown) > 0 {
+		return fmt.Errorf("%q is not a JSON Schema keyword", unknown[0])
+	}
+	types := []string{"array", "boolean", "integer", "null", "number", "object", "string"}
+	for _, name := range append([]string{schema.Type}, schema.Types...) {
+		if name != "" && !slices.Contains(types, name) {
+			return fmt.Errorf("%q is not a type; the types are %s", name, strings.Join(types, ", "))
+		}
+	}
+	inner := slices.Concat([]*jsonschema.Schema{schema.Items, schema.AdditionalProperties}, schema.AnyOf, schema.OneOf, schema.AllOf)
+	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
+		inner = append(inner, schema.Properties[name])
+	}
+	for _, part := range inner {
+		if err := checkSpelling(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package study
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"strconv"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"go.starlark.net/starlark"
+
+	"github.com/a2apark/a2apark/internal/script"
+)
+
+// PlanFormat is the version of a plan's JSON form.
+const PlanFormat = "a2apark-lab-plan/1"
+
+// Limits on one plan.
+const (
+	MaxRoles  = 64
+	MaxStages = 100_000
+)
+
+// MessagesField is the field of an answer that holds its private messages,
+// a list of {to, text}.
+const MessagesField = "messages"
+
+// A Plan is all that happens in one trial, as plain data. Every JSON value in
+// it is in RFC 8785 form.
+type Plan struct {
+	Format string  `json:"format"`
+	Roles  []Role  `json:"roles"`
+	Phases []Phase `json:"phases"`
+}
+
+// A Role is one party to a trial. Brief and Facts are shown to it alone.
+type Role struct {
+	Name  string          `json:"name"`
+	Brief string          `json:"brief"`
+	Facts json.RawMessage `json:"facts"`          // an object, perhaps empty
+	Rule  string          `json:"rule,omitempty"` // names the function that answers in place of an agent
+}
+
+// A Phase is stages that run at once. Their deliveries follow when all have answered.
+type Phase struct {
+	Round  int     `json:"round"`
+	Stages []Stage `json:"stages"`
+}
+
+// A Stage is one question to one role.
+type Stage struct {
+	ID          string          `json:"id"` // r<round>.<name>.<role>, unique in the plan
+	Name        string          `json:"name"`
+	Role        string          `json:"role"`
+	Instruction string          `json:"instruction"`
+	Schema      json.RawMessage `json:"schema"`
+	Deliveries  []Delivery      `json:"deliveries"`
+}
+
+// A Delivery lets one role hear part of a stage's answer.
+type Delivery struct {
+	To       string   `json:"to"`
+	Fields   []string `json:"fields"`   // top-level fields of the answer; never MessagesField
+	Messages bool     `json:"messages"` // whether messages addressed to To go along
+}
+
+// Plan returns the plan of a trial. Trials of one repetition draw the same
+// random numbers, so that conditions differ only in their parameters.
+func (s *Study) Plan(trial Trial, seed int64) (*Plan, error) {
+	params, err := s.paramsRecord(trial)
+	if err != nil {
+		return nil, err
+	}
+	rng := script.NewRandom(s.ID+"/plan/"+strconv.Itoa(trial.Repetition), seed)
+	host := &planning{rules: s.rules, fields: map[string][]string{}}
+	result, err := script.NewRunner(host, wholeTrialSteps).Call(s.design, starlark.Tuple{params, rng}, nil)
+	if err != nil {
+		return nil, cmp.Or(host.mistake, err)
+	}
+	plan, ok := result.(*piece[*Plan])
+	if !ok {
+		return nil, script.Blame(s.design, "%s must return plan(roles, phases), and returned a %s", s.design.Name(), result.Type())
+	}
+	return plan.value, nil
+}
+
+// Role returns the named role, or nil.
+func (p *Plan) Role(name string) *Role {
+	for i := range p.Roles {
+		if p.Roles[i].Name == name {
+			return &p.Roles[i]
+		}
+	}
+	return nil
+}
+
+// Stages yields every stage in the plan's order, with its round.
+func (p *Plan) Stages() iter.Seq2[int, *Stage] {
+	return func(yield func(int, *Stage) bool) {
+		for _, phase := range p.Phases {
+			for i := range phase.Stages {
+				if !yield(phase.Round, &phase.Stages[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Fits returns an error if the JSON text value does not fit a stage's schema.
+// The error's wording is not stable, so it must never reach a prompt.
+func Fits(schema, value json.RawMessage) error {
+	_, resolved, err := compile(schema)
+	if err != nil {
+		return err
+	}
+	var instance any
+	if err := json.Unmarshal(value, &instance); err != nil {
+		return err
+	}
+	return resolved.Validate(instance)
+}
+
+// compile gives the resolver no loader, so a $ref can reach nothing outside the schema.
+func compile(text json.RawMessage) (*jsonschema.Schema, *jsonschema.Resolved, error) {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal(text, &schema); err != nil {
+		return nil, nil, fmt.Errorf("not a JSON Schema: %w", err)
+	}
+	resolved, err := schema.Resolve(nil)
+	if err != nil {
+		return nil, nil, fmt.Errorf("not a usable JSON Schema: %w", err)
+	}
+	return &schema, resolved, nil
+}
