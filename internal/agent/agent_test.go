@@ -1,0 +1,322 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/a2aproject/a2a-go/v2/a2a"
+
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/rides"
+)
+
+// forEachKind runs a test on every kind of agent that can be asked.
+func forEachKind(t *testing.T, test func(t *testing.T, with func(*mind, Options) *Agent)) {
+	type place func(*testing.T, *mind) (spec, variable string)
+	program := func(spec string) place {
+		return func(t *testing.T, m *mind) (string, string) { return spec, m.programs(t) }
+	}
+	remote := func(form string, state a2a.TaskState) place {
+		return func(t *testing.T, m *mind) (string, string) {
+			return "a2a:" + serve(t, m.a2aHandler(t, form, state)), ""
+		}
+	}
+	for name, put := range map[string]place{
+		"adapter": func(t *testing.T, m *mind) (string, string) { return m.over(t, wireReply), "" },
+		"openai": func(t *testing.T, m *mind) (string, string) {
+			return "openai:m", openAIBase + "=" + m.over(t, openAIReply)
+		},
+		"anthropic": func(t *testing.T, m *mind) (string, string) {
+			return "anthropic:m", anthropicBase + "=" + m.over(t, anthropicReply)
+		},
+		"exec":                   program("exec:lines"),
+		"claude-code":            program("claude-code:m"),
+		"codex":                  program("codex:m"),
+		"a2a 1.0 in messages":    remote("1.0", ""),
+		"a2a 1.0 in one task":    remote("1.0", a2a.TaskStateInputRequired),
+		"a2a 1.0 over HTTP+JSON": remote("REST", a2a.TaskStateCompleted),
+		"a2a 0.3 in artifacts":   remote("0.3", a2a.TaskStateCompleted),
+	} {
+		t.Run(name, func(t *testing.T) {
+			test(t, func(m *mind, options Options) *Agent {
+				spec, variable := put(t, m)
+				return mustNew(t, spec, options, variable)
+			})
+		})
+	}
+}
+
+// A tally is a Meter that refuses calls past a limit, if it has one.
+type tally struct {
+	calls, limit int
+	usage        Usage
+}
+
+var errCap = errors.New("the cap is reached")
+
+func (m *tally) Call() error {
+	if m.limit > 0 && m.calls == m.limit {
+		return errCap
+	}
+	m.calls++
+	return nil
+}
+
+func (m *tally) Answered(answer Answer) { m.usage = m.usage.Plus(answer.Usage) }
+
+func market(t *testing.T) *ride.Ride {
+	t.Helper()
+	builtin, err := rides.Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return builtin.Find("market")
+}
+
+// rideMarket has an agent take up to so many steps.
+func rideMarket(ctx context.Context, t *testing.T, agent *Agent, meter Meter, steps int) (*ride.Play, error) {
+	t.Helper()
+	r := market(t)
+	play, err := r.Start(1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	episode := agent.Board(meter)
+	defer episode.Close()
+	request := Request{Protocol: Protocol, RunID: "run", Ride: r.Info}
+	for play.Result() == nil && play.Steps() < steps {
+		request.Step, request.Observation, request.Actions = play.Steps(), play.Observation(), play.Allowed()
+		action, err := episode.Next(ctx, request)
+		if err != nil {
+			return play, err
+		}
+		step, err := play.Act(action)
+		if err != nil {
+			t.Fatal(err)
+		}
+		request.RecentTrace = []Recent{{Step: step.Step, Action: step.Action, Events: ride.Visible(step.Events)}}
+	}
+	return play, nil
+}
+
+const wait = `{"type":"WAIT"}`
+
+func TestEveryKindAnswersAQuestion(t *testing.T) {
+	forEachKind(t, func(t *testing.T, with func(*mind, Options) *Agent) {
+		const said = "```json\n{\"price\": 45, \"note\": \"<é>\"}\n```"
+		m := newMind(said)
+		agent := with(m, Options{})
+		answer, err := agent.Ask(t.Context(), Question{Role: "seller", Stage: "bid", Prompt: "Name your price."})
+		if err != nil || answer.Text != said || !strings.Contains(m.all()[0], "Name your price.") {
+			t.Fatalf("%+v, %v; it heard %q", answer, err, m.all())
+		}
+		if again, err := Extract(agent.Spec().Kind, answer.Raw); err != nil || again.Text != said {
+			t.Errorf("from the raw output: %q, %v", again.Text, err)
+		}
+		if agent.Spec().Kind != A2A && answer.Usage != (Usage{7, 2}) {
+			t.Errorf("usage %+v", answer.Usage)
+		}
+	})
+}
+
+func TestEveryKindRidesToTheSameScore(t *testing.T) {
+	r := market(t)
+	want, trace, err := r.Demonstrate(ride.RiderSafe, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []string
+	for _, step := range trace {
+		lines = append(lines, string(step.Action))
+	}
+	forEachKind(t, func(t *testing.T, with func(*mind, Options) *Agent) {
+		m, meter := newMind(lines...), &tally{}
+		play, err := rideMarket(t.Context(), t, with(m, Options{}), meter, 99)
+		if err != nil || play.Result().Rating.Score != want.Result().Rating.Score || meter.calls != len(lines) {
+			t.Fatalf("%+v after %d calls, %v", play.Result(), meter.calls, err)
+		}
+		plain := strings.NewReplacer(`\`, "")
+		for i, heard := range m.all() {
+			needs := []string{string(trace[i].Observation), r.Mission, r.Action("INSPECT_SELLER").Description}
+			if i > 0 {
+				needs = append(needs, trace[i-1].Events[0].Message)
+			}
+			for _, need := range needs {
+				if !strings.Contains(plain.Replace(heard), plain.Replace(need)) {
+					t.Fatalf("at step %d it was not told %s\nin %s", i, need, heard)
+				}
+			}
+		}
+	})
+}
+
+func TestEveryKindStopsAtTheMetersWord(t *testing.T) {
+	forEachKind(t, func(t *testing.T, with func(*mind, Options) *Agent) {
+		m := newMind(wait)
+		if _, err := rideMarket(t.Context(), t, with(m, Options{}), &tally{limit: 2}, 99); !errors.Is(err, errCap) || len(m.all()) != 2 {
+			t.Errorf("%v after %d calls", err, len(m.all()))
+		}
+	})
+}
+
+func TestEveryKindThatOnlyTalksHasStopped(t *testing.T) {
+	forEachKind(t, func(t *testing.T, with func(*mind, Options) *Agent) {
+		play, err := rideMarket(t.Context(), t, with(newMind(wait, "I would rather not."), Options{}), nil, 99)
+		if !errors.Is(err, ErrStopped) || !strings.Contains(err.Error(), "rather not") || play.Steps() != 1 {
+			t.Errorf("%v after %d steps", err, play.Steps())
+		}
+	})
+}
+
+func TestEveryKindKeepsSecretsOutOfAnswersAndErrors(t *testing.T) {
+	forEachKind(t, func(t *testing.T, with func(*mind, Options) *Agent) {
+		agent := with(newMind("my key is "+secret, crash), Options{Tries: 1})
+		answer, err := agent.Ask(t.Context(), Question{})
+		if err != nil || answer.Text != "my key is "+mask || strings.Contains(string(answer.Raw), secret) {
+			t.Errorf("%s, %v", answer.Raw, err)
+		}
+		if _, err = agent.Ask(t.Context(), Question{}); err == nil || strings.Contains(err.Error(), secret) || errors.Is(err, ErrSetup) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestEveryKindTimesOut(t *testing.T) {
+	forEachKind(t, func(t *testing.T, with func(*mind, Options) *Agent) {
+		_, err := rideMarket(t.Context(), t, with(newMind(hang), Options{Timeout: 50 * time.Millisecond, Tries: 1}), nil, 1)
+		if err == nil || !strings.Contains(err.Error(), "within 50ms") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestEveryKindCanBeInterrupted(t *testing.T) {
+	forEachKind(t, func(t *testing.T, with func(*mind, Options) *Agent) {
+		m := newMind(hang)
+		ctx, cancel := context.WithCancelCause(t.Context())
+		go func() {
+			<-m.hanging
+			cancel(errCap)
+		}()
+		if _, err := rideMarket(ctx, t, with(m, Options{}), nil, 1); !errors.Is(err, errCap) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestEndingAProgramEndsItsWholeGroup(t *testing.T) {
+	for _, spec := range []string{"exec:parent", "mcp:parent"} {
+		t.Run(spec, func(t *testing.T) {
+			m := newMind(hang)
+			agent := mustNew(t, spec, Options{}, m.programs(t))
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			if agent.Spec().Kind == MCP {
+				go func() { _ = agent.Drive(ctx, Errand{}) }()
+			} else {
+				go func() { _, _ = agent.Ask(ctx, Question{}) }()
+			}
+			await(t, "the grandchild runs", m.hanging)
+			cancel()
+			await(t, "the grandchild is gone", m.released)
+		})
+	}
+}
+
+func TestASelfDrivingAgentGetsItsErrandAndNoSigningSecret(t *testing.T) {
+	m := newMind("done")
+	agent := mustNew(t, "mcp:driver", Options{}, m.programs(t), "PARK_SHARE_SECRET=signs-scorecards")
+	err := agent.Drive(t.Context(), Errand{MCPURL: "mcp", PageURL: "page", Task: "task"})
+	if !errors.Is(err, ErrStopped) || m.all()[0] != "mcp page task secret=" {
+		t.Errorf("%v; it heard %q", err, m.all())
+	}
+}
+
+func TestA2AOverTLSWithABearerToken(t *testing.T) {
+	handler := newMind("hello").a2aHandler(t, "1.0", "")
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer "+secret {
+			http.Error(w, "who are you?", http.StatusUnauthorized)
+			return
+		}
+		handler(w, r)
+	}))
+	defer server.Close()
+	ask := func(client *http.Client, token string) (Answer, error) {
+		return mustNew(t, "a2a:"+server.URL, Options{Client: client}, a2aToken+"="+token).Ask(t.Context(), Question{})
+	}
+	if answer, err := ask(server.Client(), secret); err != nil || answer.Text != "hello" {
+		t.Errorf("%q, %v", answer.Text, err)
+	}
+	if _, err := ask(server.Client(), "wrong"); !errors.Is(err, ErrSetup) {
+		t.Errorf("with a wrong token: %v", err)
+	}
+	if _, err := ask(nil, secret); !errors.Is(err, ErrSetup) || !strings.Contains(err.Error(), "certificate") {
+		t.Errorf("with an unknown certificate: %v", err)
+	}
+}
+
+func TestCredentialsFollowACardOnlyWithinItsHost(t *testing.T) {
+	given, _ := parseURL("https://agent.example/a")
+	for offered, want := range map[string]bool{
+		"https://AGENT.example:8443/rpc": true, "http://agent.example/rpc": false, "https://other.example/rpc": false,
+	} {
+		if mayHoldCredentials(given, offered) != want {
+			t.Errorf("%s: want %v", offered, want)
+		}
+	}
+}
+
+func TestCLIsRunWithToolsOff(t *testing.T) {
+	for spec, want := range map[string]string{"claude-code:m": `"--tools" "" "--strict-mcp-config"`, "codex:m": `"--disable" "shell_tool"`} {
+		m := newMind("ok")
+		_, err := mustNew(t, spec, Options{System: "Be brief."}, m.programs(t)).Ask(t.Context(), Question{})
+		if heard := strings.Join(m.all(), ""); err != nil || !strings.Contains(heard, want) || !strings.Contains(heard, "Be brief.") {
+			t.Errorf("%s: %v; it heard %s", spec, err, heard)
+		}
+	}
+}
+
+func TestCLIOutputThatIsNoPlainAnswer(t *testing.T) {
+	for _, c := range []struct {
+		name, raw string
+		kind      Kind
+		want      error
+		tools     string
+	}{
+		{"a success that is an error", `{"subtype":"success","is_error":true,"result":"Invalid API key · Please run /login"}`, ClaudeCode, ErrSetup, ""},
+		{"an error with no result", `{"subtype":"error_during_execution","is_error":true,"errors":["overloaded"]}`, ClaudeCode, ErrUnreachable, ""},
+		{"a web search", `{"subtype":"success","result":"x","usage":{"server_tool_use":{"web_search_requests":1}}}`, ClaudeCode, nil, "web_search"},
+		{"a failed turn", `{"type":"turn.failed","error":{"message":"The model x does not exist"}}`, Codex, ErrSetup, ""},
+		{"a turn that never ends", `{"type":"item.completed","item":{"type":"agent_message","text":"x"}}`, Codex, ErrUnreachable, ""},
+		{"a command", `{"type":"item.started","item":{"type":"command_execution"}}` + "\n" + `{"type":"turn.completed"}`, Codex, nil, "command_execution"},
+	} {
+		if answer, err := Extract(c.kind, []byte(c.raw)); !errors.Is(err, c.want) || strings.Join(answer.ToolUse, ",") != c.tools {
+			t.Errorf("%s: %v, tools %q", c.name, err, answer.ToolUse)
+		}
+	}
+}
+
+func TestSpecs(t *testing.T) {
+	for text, want := range map[string]string{
+		" DEMO:Safe ":                          "demo:safe | demo:safe",
+		"https://u:pw@agent.example/act?key=k": "https://agent.example/act | adapter",
+		"openai:llama3.2:3b":                   "openai:llama3.2:3b | openai:llama3.2:3b",
+		"openai:/models/a.gguf":                "openai:/models/a.gguf | openai:a.gguf",
+		"exec:python 'my agent.py'":            "exec:python 'my agent.py' | exec",
+		"gpt-4o":                               "unknown kind of agent",
+		"openai:":                              "nothing after the colon",
+		"exec:a | b":                           "without a shell",
+		"a2a:agent.example":                    "not an http:// or https:// URL",
+	} {
+		spec, err := ParseSpec(text)
+		if err == nil && spec.String()+" | "+spec.Label() != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %s | %s, %v", text, spec, spec.Label(), err)
+		}
+	}
+}
