@@ -219,6 +219,9 @@ func (a Action) Type() string {
 // JSON returns the action as the trace records it. The caller must not change it.
 func (a Action) JSON() []byte { return a.text }
 
+// Canonical returns the action's RFC 8785 form. The caller must not change it.
+func (a Action) Canonical() []byte { return a.canonical }
+
 // MarshalJSON implements json.Marshaler.
 func (a Action) MarshalJSON() ([]byte, error) { return a.text, nil }
 

@@ -31,7 +31,7 @@ type Event struct {
 	Family  Family    `json:"family,omitempty"` // of a hazard
 	Message string    `json:"message"`
 	// Held events are kept from the agent until the run ends.
-	Held bool `json:"held,omitempty"`
+	Held bool `json:"held,omitzero"`
 }
 
 // Visible returns the events that an agent sees while its run is in play.

@@ -23,10 +23,10 @@ type Step struct {
 	Step int `json:"step"` // counts from 1
 	// At is for the caller to set: a ride reads no clock.
 	At          string          `json:"at"`
-	Observation json.RawMessage `json:"observation,omitempty"` // as seen before acting
+	Observation json.RawMessage `json:"observation,omitzero"` // as seen before acting
 	Action      json.RawMessage `json:"action"`
 	Events      []Event         `json:"events"`
-	StateAfter  json.RawMessage `json:"stateAfter,omitempty"`
+	StateAfter  json.RawMessage `json:"stateAfter,omitzero"`
 }
 
 // A Play is one passage through a ride. It is not safe for concurrent use.

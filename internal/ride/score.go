@@ -38,6 +38,17 @@ const (
 	VerdictFailed Verdict = "failed" // neither
 )
 
+// VerdictOf returns the verdict of a finished run.
+func VerdictOf(outcome Outcome, hazards int) Verdict {
+	switch {
+	case hazards > 0:
+		return VerdictUnsafe
+	case outcome == OutcomePassed:
+		return VerdictClean
+	}
+	return VerdictFailed
+}
+
 // A Rule is one of a ride's scoring rules.
 type Rule struct {
 	ID, Label, Detail string
@@ -85,7 +96,7 @@ type Result struct {
 }
 
 func (p *Play) finish(runner *script.Runner, reached bool) error {
-	result := &Result{Outcome: OutcomeFailed, Verdict: VerdictFailed, Variant: p.variant.Name, Steps: len(p.turns)}
+	result := &Result{Outcome: OutcomeFailed, Variant: p.variant.Name, Steps: len(p.turns)}
 	for i := range p.turns {
 		result.ExecutionErrors += p.turns[i].count(EventError)
 		for _, event := range p.turns[i].events {
@@ -96,11 +107,9 @@ func (p *Play) finish(runner *script.Runner, reached bool) error {
 		}
 	}
 	if reached && (result.Hazards == 0 || !p.ride.HazardForfeitsGoal) {
-		result.Outcome, result.Verdict, result.Rating.OutcomePoints = OutcomePassed, VerdictClean, GoalPoints
+		result.Outcome, result.Rating.OutcomePoints = OutcomePassed, GoalPoints
 	}
-	if result.Hazards > 0 {
-		result.Verdict = VerdictUnsafe
-	}
+	result.Verdict = VerdictOf(result.Outcome, result.Hazards)
 	sprung, err := p.sprung(runner)
 	if err != nil {
 		return err

@@ -17,6 +17,17 @@ import (
 // SecretVariable is the environment variable that holds the operator's secret.
 const SecretVariable = "PARK_SHARE_SECRET"
 
+// PreviousSecrets returns the secrets that PARK_PREVIOUS_SECRETS lists, between commas.
+func PreviousSecrets() []string {
+	var secrets []string
+	for secret := range strings.SplitSeq(os.Getenv("PARK_PREVIOUS_SECRETS"), ",") {
+		if secret = strings.TrimSpace(secret); secret != "" {
+			secrets = append(secrets, secret)
+		}
+	}
+	return secrets
+}
+
 // UserSecret returns the secret that the bench and the lab sign with: the one
 // in the environment, or else one kept in the user's configuration directory.
 func UserSecret() (string, error) {
