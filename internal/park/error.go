@@ -1,0 +1,82 @@
+package park
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/a2apark/a2apark/internal/script"
+)
+
+// A Code tells a program why a request was refused.
+type Code string
+
+// The codes. A request that is refused has changed nothing, except that after
+// CodeUnavailable a step may have been stored: a retry key settles that.
+const (
+	CodeBadRequest  Code = "BAD_REQUEST"
+	CodeBadToken    Code = "BAD_TOKEN"
+	CodeTooLarge    Code = "TOO_LARGE"
+	CodeUnknownRide Code = "UNKNOWN_RIDE"
+	CodeUnknownRun  Code = "UNKNOWN_RUN"
+	CodeNotFound    Code = "NOT_FOUND"
+	CodeFinished    Code = "RUN_FINISHED"
+	CodeInProgress  Code = "RUN_IN_PROGRESS"
+	CodeRideFault   Code = "RIDE_FAULT"
+	CodeRiderFailed Code = "ADAPTER_ERROR"
+	CodeUnavailable Code = "STORAGE_UNAVAILABLE"
+	CodeInternal    Code = "INTERNAL"
+)
+
+// An Error is a refusal, in words that may be shown to any visitor.
+type Error struct {
+	Code    Code
+	Message string
+	cause   error
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func (e *Error) Unwrap() error { return e.cause }
+
+// Errorf makes an Error, which wraps what its format does.
+func Errorf(code Code, format string, args ...any) *Error {
+	err := fmt.Errorf(format, args...)
+	return &Error{Code: code, Message: err.Error(), cause: err}
+}
+
+// AsError returns the Error in err, or else one that gives nothing of err away.
+func AsError(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	return &Error{Code: CodeInternal, Message: "the park failed to answer; the fault is ours", cause: err}
+}
+
+// unavailable keeps the store's own words, which can name paths and hosts, for the log.
+func (p *Park) unavailable(err error) error {
+	if !errors.Is(err, context.Canceled) {
+		p.log.Error("storage failed", "cause", err)
+	}
+	return &Error{Code: CodeUnavailable, Message: "the park's storage is unavailable; try again shortly, with the same retry key if you gave one", cause: err}
+}
+
+// faulted reports a mistake in a ride's own code.
+func (p *Park) faulted(err error) error {
+	fault, ok := errors.AsType[*script.Fault](err)
+	if !ok {
+		return p.broken(err)
+	}
+	// The message can quote an agent's text, which stays out of the log.
+	p.log.Error("a ride failed", "file", fault.File, "line", fault.Line)
+	shown := *fault
+	shown.File = filepath.Base(fault.File)
+	return &Error{Code: CodeRideFault, Message: "the ride itself has a fault, and no step was used: " + shown.Error(), cause: err}
+}
+
+// broken reports what only a bug or a damaged store can cause.
+func (p *Park) broken(err error) error {
+	p.log.Error("the park failed", "cause", err)
+	return AsError(err)
+}

@@ -1,0 +1,151 @@
+// Package park is the service behind every door: it starts runs, takes their
+// steps, signs their scorecards and keeps their publications.
+//
+// The Store is the truth. A step is stored before it is acknowledged, and the
+// store refuses a second step of the same number, so any number of parks may
+// serve one store. What a park holds in memory only saves it a replay.
+//
+// The package declares the Store and the Rider that it needs, and knows no
+// protocol and no database.
+package park
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/sign"
+)
+
+// TimeFormat is the form of every time that the park writes, always in UTC.
+const TimeFormat = "2006-01-02T15:04:05.000Z"
+
+// Config is what a park is made of. Rides, Store and Secret are required.
+type Config struct {
+	Rides ride.Catalog
+	Store Store
+	// Secret gives the signing key, public ids and publication links.
+	Secret string
+	// PreviousSecrets keep classic tokens and publication links valid.
+	PreviousSecrets []string
+	// RevokedKeys are the ids of keys whose signatures are no longer believed.
+	RevokedKeys []string
+	// Environment is written in each ledger row. The default is "development".
+	Environment string
+	Now         func() time.Time
+	Log         *slog.Logger
+}
+
+// A Park is safe for concurrent use. Every error of its methods is an *Error.
+type Park struct {
+	rides       ride.Catalog
+	store       Store
+	secrets     []string // the current one first
+	key         *sign.Key
+	revoked     []string
+	environment string
+	now         func() time.Time
+	log         *slog.Logger
+
+	live     *sessions
+	pinned   sync.Map // digest → *ride.Ride, for each source known to be in the store
+	keySaved atomic.Bool
+}
+
+// New makes a park. It does not touch the store, which may be down for now.
+func New(config Config) (*Park, error) {
+	if config.Secret == "" {
+		return nil, errors.New("a park needs a secret to sign with")
+	}
+	key, err := sign.NewKey(config.Secret)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(config.RevokedKeys, key.ID) {
+		return nil, fmt.Errorf("the signing key %s is revoked; set a new %s", key.ID, sign.SecretVariable)
+	}
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	return &Park{
+		rides: config.Rides, store: config.Store, key: key, revoked: config.RevokedKeys,
+		secrets:     append([]string{config.Secret}, config.PreviousSecrets...),
+		environment: cmp.Or(config.Environment, "development"),
+		now:         config.Now, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
+		live: newSessions(sessionBudget),
+	}, nil
+}
+
+// Rides returns the rides on offer.
+func (p *Park) Rides() ride.Catalog { return p.rides }
+
+// Listing returns what anyone may know of each ride on offer.
+func (p *Park) Listing() []ride.Info {
+	listing := make([]ride.Info, len(p.rides))
+	for i, r := range p.rides {
+		listing[i] = r.Info
+	}
+	return listing
+}
+
+// Check returns nil while the park can take rides, and otherwise names the cause.
+func (p *Park) Check(ctx context.Context) error {
+	if err := p.store.Check(ctx); err != nil {
+		return &Error{Code: CodeUnavailable, Message: "storage is unavailable: " + err.Error(), cause: err}
+	}
+	return nil
+}
+
+func (p *Park) timestamp() string { return p.now().UTC().Format(TimeFormat) }
+
+// pin puts a ride's source in the store, so that its runs outlive a change to it.
+func (p *Park) pin(ctx context.Context, r *ride.Ride) error {
+	if _, done := p.pinned.Load(r.Digest); done {
+		return nil
+	}
+	if err := p.store.SaveRide(ctx, r.Digest, r.Source); err != nil {
+		return p.unavailable(err)
+	}
+	p.pinned.Store(r.Digest, r)
+	return nil
+}
+
+// rideOf returns the ride that a run has pinned.
+func (p *Park) rideOf(ctx context.Context, run *RunRecord) (*ride.Ride, error) {
+	if known, ok := p.pinned.Load(run.RideDigest); ok {
+		return known.(*ride.Ride), nil
+	}
+	r := p.rides.Find(run.RideID)
+	if r == nil || r.Digest != run.RideDigest {
+		source, err := p.store.RideSource(ctx, run.RideDigest)
+		if err != nil {
+			return nil, p.unavailable(err)
+		}
+		if r, err = ride.Load(run.RideID+".star", []byte(source)); err != nil {
+			return nil, p.faulted(err)
+		}
+	}
+	p.pinned.Store(run.RideDigest, r)
+	return r, nil
+}
+
+type originKey struct{}
+
+// WithOrigin says at which origin, such as https://park.example, the caller
+// reached the park. Links begin with it; without one they are relative.
+func WithOrigin(ctx context.Context, origin string) context.Context {
+	return context.WithValue(ctx, originKey{}, origin)
+}
+
+// Origin returns what WithOrigin was given.
+func Origin(ctx context.Context) string {
+	origin, _ := ctx.Value(originKey{}).(string)
+	return origin
+}
