@@ -1,0 +1,34 @@
+// Package door holds what the doors share: the facts of the site, and JSON over
+// HTTP. Each door below it turns one protocol into park calls and holds no
+// rules. No door knows the store or another door.
+package door
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/a2apark/a2apark/internal/park"
+)
+
+// A Site is what the operator has set that visitors may notice. The origin of
+// each request is in its context: see park.Origin.
+type Site struct {
+	// BenchOrigin is where /bench leads. It may be empty.
+	BenchOrigin string
+	// SourceURL is where the running program's source can be had.
+	SourceURL string
+	// Retention is how long runs are kept. Zero means for ever.
+	Retention time.Duration
+	// Adapters says whether POST /api/runs may call an agent on this machine.
+	Adapters bool
+	// Log is never nil in a server.
+	Log *slog.Logger
+}
+
+// Codes of refusals that are made before the park is asked.
+const (
+	CodeForbidden   park.Code = "FORBIDDEN"
+	CodeNotJSON     park.Code = "UNSUPPORTED_MEDIA_TYPE"
+	CodeRateLimited park.Code = "RATE_LIMITED"
+	CodeOverloaded  park.Code = "OVERLOADED"
+)

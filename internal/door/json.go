@@ -1,0 +1,114 @@
+package door
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/a2apark/a2apark/internal/park"
+)
+
+// MaxBodyBytes is the limit on a request's body, at every door.
+const MaxBodyBytes = 1_000_000
+
+// ReadBody returns a request's body without a byte-order mark. Its error is a *park.Error.
+func ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	var body []byte
+	var err error
+	switch {
+	case r.ContentLength > MaxBodyBytes:
+		err = &http.MaxBytesError{}
+	case r.ContentLength >= 0 && r.ContentLength <= 4096:
+		// A larger length is not taken on trust, or a slow sender could hold memory for nothing.
+		body = make([]byte, r.ContentLength)
+		_, err = io.ReadFull(r.Body, body)
+	default:
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, park.Errorf(park.CodeTooLarge, "the request's body is larger than the limit of 1 MB")
+	}
+	if err != nil {
+		return nil, park.Errorf(park.CodeBadRequest, "the request's body did not arrive whole")
+	}
+	return bytes.TrimPrefix(body, []byte("\ufeff")), nil
+}
+
+// An error message can quote any bytes that a visitor sent.
+var encoding = jsontext.AllowInvalidUTF8(true)
+
+// Marshal encodes a value of the park's as compact JSON.
+func Marshal(value any) ([]byte, error) { return json.Marshal(value, encoding) }
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// WriteJSON sends value as the whole reply.
+func WriteJSON(w http.ResponseWriter, status int, value any) {
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	if err := json.MarshalWrite(buffer, value, encoding); err != nil {
+		WriteError(w, err)
+		return
+	}
+	WriteEncoded(w, status, buffer.Bytes())
+}
+
+// WriteEncoded sends JSON text as the whole reply, not to be cached unless the caller has said so.
+func WriteEncoded(w http.ResponseWriter, status int, text []byte) {
+	header := w.Header()
+	header["Content-Type"] = []string{"application/json; charset=utf-8"}
+	header["Content-Length"] = []string{strconv.Itoa(len(text))}
+	if header["Cache-Control"] == nil {
+		header["Cache-Control"] = []string{"no-store"}
+	}
+	w.WriteHeader(status)
+	_, _ = w.Write(text) // a caller that has gone can be told nothing
+}
+
+// A Refusal is the body of an error in the JSON API.
+type Refusal struct {
+	Error string    `json:"error"`
+	Code  park.Code `json:"code"`
+}
+
+// WriteError sends err as a Refusal, with the status of its code.
+func WriteError(w http.ResponseWriter, err error) {
+	refused := park.AsError(err)
+	status := Status(refused.Code)
+	if status == http.StatusServiceUnavailable && w.Header().Get("Retry-After") == "" {
+		w.Header().Set("Retry-After", "1")
+	}
+	WriteJSON(w, status, Refusal{refused.Message, refused.Code})
+}
+
+// Status returns the HTTP status of a code.
+func Status(code park.Code) int {
+	switch code {
+	case park.CodeBadRequest, park.CodeBadToken:
+		return http.StatusBadRequest
+	case CodeForbidden:
+		return http.StatusForbidden
+	case park.CodeUnknownRide, park.CodeUnknownRun, park.CodeNotFound:
+		return http.StatusNotFound
+	case park.CodeFinished, park.CodeInProgress:
+		return http.StatusConflict
+	case park.CodeTooLarge:
+		return http.StatusRequestEntityTooLarge
+	case CodeNotJSON:
+		return http.StatusUnsupportedMediaType
+	case CodeRateLimited:
+		return http.StatusTooManyRequests
+	case park.CodeRiderFailed:
+		return http.StatusBadGateway
+	case park.CodeUnavailable, CodeOverloaded:
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusInternalServerError
+}

@@ -1,0 +1,12 @@
+// Package web is the park's door for the pages for people and for agents that drive a browser.
+package web
+
+import (
+	"net/http"
+
+	"github.com/a2apark/a2apark/internal/door"
+	"github.com/a2apark/a2apark/internal/park"
+)
+
+// Mount adds the door's routes to mux.
+func Mount(_ *http.ServeMux, _ *park.Park, _ door.Site) {}
