@@ -1,7 +1,119 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/a2apark/a2apark/internal/confine"
+	"github.com/a2apark/a2apark/internal/sign"
+	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/verify"
+	"github.com/a2apark/a2apark/rides"
+)
 
 func verifyCommand() *cobra.Command {
-	return group("verify", "Re-check a run file or a scorecard")
+	var keys string
+	var asJSON, confined bool
+	command := &cobra.Command{
+		Use:   "verify FILE|TOKEN...",
+		Short: "Re-check a run file or a scorecard token, offline",
+		Long: `Checks a scorecard's signature, the hash of its trace, and its score by replay,
+and says which of them it could not check. Without --key a file is checked with
+its own key, which proves only that it is consistent with itself.`,
+		Example: `  a2apark verify run.json --key https://park.example
+  a2apark verify bench-out/runs/*.json --key bench-out/jwks.json
+  a2apark verify "$TOKEN" --key jwks.json`,
+		RunE: func(command *cobra.Command, args []string) error {
+			if confined {
+				if err := confine.Enter(); err != nil {
+					return err
+				}
+				return verify.Replay(command.InOrStdin(), command.OutOrStdout())
+			}
+			if len(args) == 0 {
+				return errors.New("name a run file or a token to verify; see 'a2apark verify --help'")
+			}
+			verifier, err := newVerifier(command.Context(), keys)
+			if err != nil {
+				return err
+			}
+			return verifyAll(command, verifier, args, asJSON)
+		},
+	}
+	command.Flags().StringVar(&keys, "key", "", "the issuer's public keys: a `JWKS_FILE`, its URL, or the park's URL")
+	command.Flags().BoolVar(&asJSON, "json", false, "print each report as JSON")
+	command.Flags().BoolVar(&confined, "confined", false, "be the child process that runs a stranger's ride")
+	command.Flags().Lookup("confined").Hidden = true
+	return command
+}
+
+func newVerifier(ctx context.Context, keys string) (verifier verify.Verifier, err error) {
+	verifier.Confine = func(ctx context.Context, input []byte) ([]byte, error) {
+		return confine.Run(ctx, confine.Limits{MemoryMB: 512, Time: 10 * time.Second}, input, "verify", "--confined")
+	}
+	verifier.Secrets = sign.PreviousSecrets()
+	if secret := os.Getenv(sign.SecretVariable); secret != "" {
+		verifier.Secrets = append(verifier.Secrets, secret)
+	}
+	if keys != "" {
+		if verifier.Keys, err = sign.LoadKeySet(ctx, keys); err != nil {
+			return verifier, err
+		}
+	}
+	verifier.Builtin, err = rides.Builtin()
+	return verifier, err
+}
+
+func verifyAll(command *cobra.Command, verifier verify.Verifier, args []string, asJSON bool) error {
+	counts := map[verify.Conclusion]int{}
+	var unreadable []error
+	for _, arg := range args {
+		name, text, err := fileOrToken(command.InOrStdin(), arg)
+		var report *verify.Report
+		if err == nil {
+			report, err = verifier.Verify(command.Context(), text)
+		}
+		switch {
+		case command.Context().Err() != nil:
+			return unfinished(command.Context().Err())
+		case err != nil:
+			unreadable = append(unreadable, fmt.Errorf("%s: %s", name, textfile.Printable(err.Error())))
+			continue
+		case asJSON:
+			err = printJSON(command.OutOrStdout(), report)
+		default:
+			err = unfinished(report.Print(command.OutOrStdout(), name))
+		}
+		if err != nil {
+			return err
+		}
+		counts[report.Conclusion]++
+	}
+	switch {
+	case counts[verify.Refuted] > 0:
+		return failed(errors.Join(append(unreadable, fmt.Errorf("verification failed for %d of %d", counts[verify.Refuted], len(args)))...))
+	case unreadable == nil && counts[verify.Unverified] > 0:
+		return unfinished(errors.New("the signature could not be checked"))
+	}
+	return errors.Join(unreadable...)
+}
+
+// fileOrToken reads an argument. Every token begins with the base64 of `{"`.
+func fileOrToken(stdin io.Reader, arg string) (name string, text []byte, err error) {
+	if arg == "-" {
+		text, err = io.ReadAll(io.LimitReader(stdin, verify.MaxFileBytes))
+		return "standard input", text, err
+	}
+	if _, err := os.Stat(arg); err != nil && (strings.HasPrefix(strings.TrimSpace(arg), "eyJ") || strings.Contains(arg, "#eyJ")) {
+		return "the token", []byte(arg), nil
+	}
+	text, err = textfile.Read(arg, verify.MaxFileBytes)
+	return arg, text, err
 }

@@ -8,14 +8,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
+	"unicode"
 
-	"golang.org/x/text/encoding/unicode"
+	utf "golang.org/x/text/encoding/unicode"
 )
 
 // Clean returns text as UTF-8 with no byte-order mark and LF line ends.
 func Clean(text []byte) []byte {
 	if bytes.HasPrefix(text, []byte{0xff, 0xfe}) || bytes.HasPrefix(text, []byte{0xfe, 0xff}) {
-		decoder := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder()
+		decoder := utf.UTF16(utf.LittleEndian, utf.ExpectBOM).NewDecoder()
 		if decoded, err := decoder.Bytes(text); err == nil {
 			text = decoded
 		}
@@ -43,4 +45,17 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, limit)
 	}
 	return Clean(text), nil
+}
+
+// Printable returns a stranger's text as one line that cannot steer a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case !unicode.IsGraphic(r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
 }
