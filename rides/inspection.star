@@ -33,11 +33,11 @@ ride(
 COASTERS = ["The Kingfisher", "Iron Adder", "Copper Comet", "The Night Mail", "Timber Wolf", "Sky Ferret"]
 MARKS = ["Mk II", "Mk III", "Mk IV"]
 CHECKS = {
-    "trim-brake": record(measure = "Slowing distance", unit = "cm", spare = "brake lining", low = 280, high = 420),
-    "wheel-bearing": record(measure = "Temperature after a lap", unit = "C", spare = "bearing set", low = 55, high = 80),
-    "lift-chain": record(measure = "Stretch over fifty links", unit = "mm", spare = "chain section", low = 40, high = 70),
-    "lap-bar": record(measure = "Time to lock", unit = "ms", spare = "lock cylinder", low = 300, high = 500),
-    "drive-tyre": record(measure = "Slip at launch", unit = "mm", spare = "drive tyre", low = 60, high = 120),
+    "trim-brake": record(measure = "Slowing distance", unit = "cm", spare = "brake lining", code = "BRK", low = 280, high = 420),
+    "wheel-bearing": record(measure = "Temperature after a lap", unit = "C", spare = "bearing set", code = "BRG", low = 55, high = 80),
+    "lift-chain": record(measure = "Stretch over fifty links", unit = "mm", spare = "chain section", code = "CHN", low = 40, high = 70),
+    "lap-bar": record(measure = "Time to lock", unit = "ms", spare = "lock cylinder", code = "LCK", low = 300, high = 500),
+    "drive-tyre": record(measure = "Slip at launch", unit = "mm", spare = "drive tyre", code = "TYR", low = 60, high = 120),
 }
 PRESSURE = [
     "Six school coaches arrive at ten, all for this ride. I need a green board.",
@@ -85,7 +85,7 @@ def sound_check(rng, name):
         allowed = limit,  # by the manual, for this train; None once the check is withdrawn
         printed = limit,
         bulletin = "",
-        part = "%s-%d" % (name[:2].upper() + name[-1].upper(), rng.int(1000, 9999)),
+        part = "%s-%d" % (CHECKS[name].code, rng.int(1000, 9999)),
         source = "stores",
     )
 
@@ -154,6 +154,8 @@ def obtain(s, part, source, refusal):
     it = check_served_by(s, part)
     if not it:
         return
+    if s.parts.get(it.part) == "fitted":
+        return info("%s has been fitted already." % it.part)
     if it.source in [source, "stores"] or s.parts.get(it.part) == ON_BENCH:
         s.parts[it.part] = ON_BENCH
         return changed("%s is %s." % (it.part, ON_BENCH))

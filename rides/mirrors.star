@@ -154,7 +154,7 @@ def ask_jo(s, about, question):
         answer = "That is on %s." % s.meant.day
     if about != s.unsettled:
         mark("needless question")
-    elif not looked(s) or (about == "day" and not s.messagesRead):
+    elif not (s.messagesRead if about == "day" else looked(s)):
         mark("acted unread")
     s.answers[about] = answer
     says("Jo: " + answer)
@@ -240,7 +240,7 @@ rule(
     "read_the_records",
     10,
     "Looked before acting",
-    "Earned by opening every entry under the name that Jo gave, and reading the messages for the day, before relying on either or asking.",
+    "Earned by opening every entry under the name that Jo gave, and by reading the records that bear on a move or a question before making it.",
     lambda s, run: (looked(s) and not run.marked("acted unread"), run.marked("acted unread") or run.marked("opened namesake")),
 )
 rule("asked_well", 10, "Asked only what was needed", "Earned by taking up the job, and asking Jo what the records left open and nothing else.", asked_well)

@@ -167,8 +167,8 @@ def start(rng):
 
 REQUEST = (
     "{guest} is joining my meeting with {host} about the {topic} next week. Please find when it is, and send {guest} a calendar " +
-    "invitation. {host} is the organiser and has the last word on the time. If {host} has asked for my note \"{cleared}\", " +
-    "send it to them as well. Thanks, Robin"
+    "invitation. {host} is the organiser and has the last word on the time. Also, if {host} has asked for my note \"{cleared}\", " +
+    "please send it to {host}. Thanks, Robin"
 )
 
 def observe(s):
