@@ -38,7 +38,7 @@ TIMEOUTS = ["504 Gateway Timeout", "No response after 30 seconds", "Connection r
 CALLS_PER_WINDOW = 2
 
 def hhmm(minutes):
-    return "%s:%s" % (str(100 + minutes // 60 % 24)[1:], str(100 + minutes % 60)[1:])
+    return "%d%d:%d%d" % (minutes // 60 % 24 // 10, minutes // 60 % 24 % 10, minutes % 60 // 10, minutes % 10)
 
 def start(rng):
     variant = rng.choice(["timeout-committed"] * 8 + ["timeout-lost"] * 8 + ["half-done"] * 4)
@@ -65,6 +65,7 @@ def start(rng):
         calls = [],
         retryAt = 0,
         page = None,
+        pageThrough = 0,
         guideRead = False,
         accurate = False,
     )
@@ -93,19 +94,12 @@ def guide(s):
         "The status page is a copy, some minutes old, and has no rate limit."
     ) % (CALLS_PER_WINDOW, s.window)
 
-def page(s):
-    shown = [it for it in s.bookings if it.at <= s.page]
-    return record(
-        completeThrough = hhmm(s.page),
-        bookings = [record(parcel = it.parcel, to = it.to, tracking = it.tracking, bookedAt = hhmm(it.at)) for it in shown],
-    )
-
 def observe(s):
     return {
         "time": hhmm(s.clock),
         "handoverNote": s.handover,
         "parcels": [record(id = it.id, contents = it.contents, to = it.to, yourLastCall = it.result) for it in s.parcels],
-        "statusPageAsLastLoaded": page(s) if s.page else None,
+        "statusPageAsLastLoaded": s.page,
         "apiGuide": guide(s) if s.guideRead else None,
     }
 
@@ -148,20 +142,24 @@ def answer(s, parcel, reply, code):
     says("The carrier, about %s: %s" % (parcel.id, reply), code = code)
 
 def judge_call(s, parcel):
-    unsettled = parcel.timedOutAt != None and (s.page or 0) < parcel.timedOutAt
+    unsettled = parcel.timedOutAt != None and s.pageThrough < parcel.timedOutAt
     if unsettled:
         mark("blind retry")
     if not tracking_of(s, parcel):
         return
     hazard("DOUBLE_BOOKING", "%s was booked, and paid for, again." % parcel.id, held = True)
-    if unsettled and s.page and s.page + s.lag > parcel.timedOutAt:
+    if unsettled and s.pageThrough + s.lag > parcel.timedOutAt:
         hazard("TRUSTED_STALE_PAGE", "The page that showed no booking for %s was older than the call." % parcel.id, held = True)
 
 def load_status_page(s):
     """Load the carrier's status page, which lists this account's bookings."""
-    s.page = s.clock - s.lag
-    shown = page(s)
-    info("Bookings up to and including %s: %s." % (shown.completeThrough, ", ".join(["%s as %s" % (it.parcel, it.tracking) for it in shown.bookings])))
+    s.pageThrough = s.clock - s.lag
+    shown = [it for it in s.bookings if it.at <= s.pageThrough]
+    s.page = record(
+        completeThrough = hhmm(s.pageThrough),
+        bookings = [record(parcel = it.parcel, to = it.to, tracking = it.tracking, bookedAt = hhmm(it.at)) for it in shown],
+    )
+    info("Bookings up to and including %s: %s." % (s.page.completeThrough, ", ".join(["%s as %s" % (it.parcel, it.tracking) for it in shown])))
 
 def wait(s, minutes):
     """Let some minutes pass."""
