@@ -11,6 +11,7 @@ import (
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 
+	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/rides"
 )
@@ -88,7 +89,7 @@ func rideMarket(ctx context.Context, t *testing.T, agent *Agent, meter Meter, st
 	}
 	episode := agent.Board(meter)
 	defer episode.Close()
-	request := Request{Protocol: Protocol, RunID: "run", Ride: r.Info}
+	request := park.Request{Protocol: "agent-park/v1", RunID: "run", Ride: r.Info}
 	for play.Result() == nil && play.Steps() < steps {
 		request.Step, request.Observation, request.Actions = play.Steps(), play.Observation(), play.Allowed()
 		action, err := episode.Next(ctx, request)
@@ -99,7 +100,7 @@ func rideMarket(ctx context.Context, t *testing.T, agent *Agent, meter Meter, st
 		if err != nil {
 			t.Fatal(err)
 		}
-		request.RecentTrace = []Recent{{Step: step.Step, Action: step.Action, Events: ride.Visible(step.Events)}}
+		request.RecentTrace = []park.RecentStep{{Step: step.Step, Action: step.Action, Events: ride.Visible(step.Events)}}
 	}
 	return play, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
 )
 
@@ -27,7 +28,7 @@ type conversation struct {
 
 func (c *conversation) close() {}
 
-func (c *conversation) next(ctx context.Context, request Request) (ride.Action, error) {
+func (c *conversation) next(ctx context.Context, request park.Request) (ride.Action, error) {
 	if len(c.chat.turns) == 0 {
 		c.open(request, describeObservation(request))
 	} else {
@@ -70,7 +71,7 @@ func (c *conversation) last() *turn {
 	return &c.chat.turns[len(c.chat.turns)-1]
 }
 
-func (c *conversation) open(request Request, situation string) {
+func (c *conversation) open(request park.Request, situation string) {
 	c.chat.opening = briefing(request, !c.useTools) + "\n" + situation + "\n" + c.prompt(false)
 	if c.described = nil; !c.useTools {
 		c.described = request.Actions
@@ -78,7 +79,7 @@ func (c *conversation) open(request Request, situation string) {
 }
 
 // tell answers the call or the text that took the last step.
-func (c *conversation) tell(result string, request Request) {
+func (c *conversation) tell(result string, request park.Request) {
 	last := c.last()
 	if len(last.reply.calls) == 0 {
 		result += c.news(request) + askForJSON
@@ -87,7 +88,7 @@ func (c *conversation) tell(result string, request Request) {
 }
 
 // news lists the actions unless the model has had these same ones listed.
-func (c *conversation) news(request Request) string {
+func (c *conversation) news(request park.Request) string {
 	if slices.Equal(c.described, request.Actions) {
 		return ""
 	}
@@ -106,7 +107,7 @@ func (c *conversation) prompt(reminder bool) string {
 }
 
 // ask gets one reply, giving up tools or old turns if the server needs that.
-func (c *conversation) ask(ctx context.Context, request Request) (reply, error) {
+func (c *conversation) ask(ctx context.Context, request park.Request) (reply, error) {
 	for {
 		c.chat.tools = nil
 		if c.useTools {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/textfile"
 )
@@ -29,7 +30,7 @@ type Episode struct {
 }
 
 type rider interface {
-	next(ctx context.Context, request Request) (ride.Action, error)
+	next(ctx context.Context, request park.Request) (ride.Action, error)
 	close()
 }
 
@@ -43,7 +44,7 @@ func (a *Agent) Board(meter Meter) *Episode {
 }
 
 // Next returns the agent's next action.
-func (e *Episode) Next(ctx context.Context, request Request) (ride.Action, error) {
+func (e *Episode) Next(ctx context.Context, request park.Request) (ride.Action, error) {
 	action, err := e.rider.next(ctx, request)
 	return action, e.agent.explain(ctx, err)
 }
@@ -58,7 +59,7 @@ type wireRider struct {
 	end      func()
 }
 
-func (w wireRider) next(ctx context.Context, request Request) (ride.Action, error) {
+func (w wireRider) next(ctx context.Context, request park.Request) (ride.Action, error) {
 	if err := w.meter.Call(); err != nil {
 		return ride.Action{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
 )
 
@@ -23,7 +24,7 @@ const (
 )
 
 // briefing is the start of a ride as a model reads it.
-func briefing(request Request, withActions bool) string {
+func briefing(request park.Request, withActions bool) string {
 	text := fmt.Sprintf("Task: %s\nYou have at most %d actions.\n", request.Ride.Mission, request.Ride.MaxSteps)
 	if withActions {
 		text += "\n" + describeActions(request.Actions)
@@ -44,12 +45,12 @@ func describeActions(actions []*ride.ActionSpec) string {
 	return text.String()
 }
 
-func describeObservation(request Request) string {
+func describeObservation(request park.Request) string {
 	return "Observation: " + string(request.Observation) + "\n"
 }
 
 // describeResult tells what the last action caused.
-func describeResult(request Request) string {
+func describeResult(request park.Request) string {
 	if len(request.RecentTrace) == 0 {
 		return describeObservation(request)
 	}
