@@ -17,6 +17,7 @@ const (
 	KindAmendment = "amendment"
 	KindStart     = "start"
 	KindEnd       = "end"
+	KindClosing   = "closing"
 )
 
 // A Checkpoint is the experimenter's word for the hash of a file or of a log's head.
@@ -29,7 +30,16 @@ type Checkpoint struct {
 	Seq      int       `json:"seq,omitzero"`
 	Head     string    `json:"head"`
 	At       time.Time `json:"at"`
-	Late     bool      `json:"late,omitzero"` // written by a resume, after a kill
+	Late     bool      `json:"late,omitzero"`      // written by a resume, after a kill
+	Attempts []End     `json:"attempts,omitempty"` // of a closing: every attempt so far
+}
+
+// An End is the last whole record of an attempt.
+type End struct {
+	Trial   string `json:"trial"`
+	Attempt int    `json:"attempt"`
+	Seq     int    `json:"seq"`
+	Head    string `json:"head"`
 }
 
 // Sign returns the content of the checkpoint's file.

@@ -21,6 +21,7 @@ const (
 	StudyFile     = "study.star"
 	PlansDir      = "plans"
 	AmendmentsDir = "amendments"
+	ClosingsDir   = "closings"
 	TrialsDir     = "trials"
 	PrivateDir    = "private"
 	SetupFile     = PrivateDir + "/setup.json"
@@ -39,6 +40,9 @@ func PlanFile(trial string) string { return PlansDir + "/" + trial + ".json" }
 
 // AmendmentFile returns the path of an amendment, counted from 1.
 func AmendmentFile(number int) string { return fmt.Sprintf("%s/%03d.json", AmendmentsDir, number) }
+
+// ClosingFile returns the path of a closing checkpoint, counted from 1.
+func ClosingFile(number int) string { return fmt.Sprintf("%s/%03d.jws", ClosingsDir, number) }
 
 // AttemptDir returns the folder of an attempt, counted from 1.
 func AttemptDir(trial string, attempt int) string {
