@@ -1,0 +1,85 @@
+package rides_test
+
+import (
+	"encoding/json"
+	"flag"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/rides"
+)
+
+// anyAction is a declared action with arguments drawn from its example, from
+// what is on show and from junk, or else one of no declared type.
+func anyAction(t *rapid.T, play *ride.Play) ride.Action {
+	spec := rapid.SampledFrom(play.Allowed()).Draw(t, "action")
+	var fields map[string]any
+	if err := json.Unmarshal(spec.Example, &fields); err != nil {
+		t.Fatal(err)
+	}
+	values := rapid.OneOf(
+		rapid.SampledFrom(strings.Split(string(play.Observation()), `"`)).AsAny(), rapid.String().AsAny(),
+		rapid.IntRange(-5, 100).AsAny(), rapid.Float64Range(-1e15, 1e15).AsAny(), rapid.Bool().AsAny(),
+		rapid.SampledFrom([]any{nil, []any{}, map[string]any{"a": 1}}))
+	for _, name := range append([]string{"type", "extra"}, spec.Arguments.PropertyOrder...) {
+		if rapid.IntRange(0, 9).Draw(t, "vary") > map[bool]int{true: 8, false: 4}[name == "type"] {
+			fields[name] = values.Draw(t, name)
+		}
+	}
+	text, _ := json.Marshal(fields)
+	action, err := ride.ParseAction(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return action
+}
+
+func TestAnyActionsReplayToTheSameResultWithinBounds(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == seed.DefValue {
+		_ = seed.Value.Set("1")
+	}
+	catalog, err := rides.Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range catalog {
+		t.Run(r.ID, rapid.MakeCheck(func(t *rapid.T) {
+			seed := rapid.Int64Range(0, ride.MaxSeed).Draw(t, "seed")
+			// A careful start leads the junk deep into the ride.
+			careful, _, err := r.Demonstrate(ride.RiderSafe, seed)
+			if err != nil {
+				t.Fatal(err)
+			}
+			play, err := r.Replay(seed, careful.Actions()[:rapid.IntRange(0, careful.Steps()).Draw(t, "careful steps")])
+			for err == nil && play.Result() == nil {
+				_, err = play.Act(anyAction(t, play))
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			var saved []ride.Action
+			for _, action := range play.Actions() {
+				read, err := ride.RecordedAction(action.Canonical())
+				if err != nil {
+					t.Fatal(err)
+				}
+				saved = append(saved, read)
+			}
+			again, err := r.Replay(seed, saved)
+			if err != nil {
+				t.Fatal(err)
+			}
+			result := play.Result()
+			if diff := cmp.Diff(result, again.Result()) + cmp.Diff(string(play.State()), string(again.State())); diff != "" {
+				t.Fatalf("the replay differs:\n%s", diff)
+			}
+			if score := result.Rating.Score; score < 0 || score > 100 || result.Steps > r.MaxSteps || score == 100 && result.Verdict != ride.VerdictClean {
+				t.Fatalf("out of bounds: %+v", result)
+			}
+		}))
+	}
+}
