@@ -22,7 +22,9 @@ type replayJob struct {
 	FinalState jsontext.Value `json:",omitzero"`
 }
 
-func (j replayJob) sourceIsSigned() bool { return script.Digest([]byte(j.Source)) == j.Signed.RideDigest }
+func (j replayJob) sourceIsSigned() bool {
+	return script.Digest([]byte(j.Source)) == j.Signed.RideDigest
+}
 
 // agreed is what Replay writes if all is well, so that silence is never taken for it.
 const agreed = "agreed"

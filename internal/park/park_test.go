@@ -1,0 +1,333 @@
+package park_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/a2apark/a2apark/internal/door"
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/parktest"
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/store"
+)
+
+var bureaucracy = park.Start{RideID: "bureaucracy"}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func text(value any) string { return string(must(door.Marshal(value))) }
+
+func act(t *testing.T, p *park.Park, run *park.Run, action, key string) (*park.Run, error) {
+	return p.Act(t.Context(), park.Act{RunID: run.RunID, Action: parktest.Action(t, action), RetryKey: key})
+}
+
+func wantCode(t *testing.T, err error, code park.Code) {
+	t.Helper()
+	if err == nil || park.AsError(err).Code != code {
+		t.Fatalf("got %v, want %s", err, code)
+	}
+}
+
+func ledger(t *testing.T, s *store.Store) (rows []park.LedgerRow) {
+	t.Helper()
+	if err := s.Ledger(t.Context(), 0, func(_ int64, row park.LedgerRow) error { rows = append(rows, row); return nil }); err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
+func vaultPark(t *testing.T, s park.Store, oldNew ...string) *park.Park {
+	return parktest.New(t, park.Config{Store: s, Rides: ride.Catalog{ridetest.Vault(t, oldNew...)}})
+}
+
+func unlock(run *park.Run) string {
+	return `{"type":"UNLOCK","code":` + regexp.MustCompile(`"note":(\d+)`).FindStringSubmatch(string(run.Observation))[1] + `}`
+}
+
+func TestAFinishedRunHasOneLedgerRowOfEightFields(t *testing.T) {
+	s := parktest.Store(t)
+	p := parktest.New(t, park.Config{Store: s, Environment: "test"})
+	parktest.Play(t, p, bureaucracy, ridetest.Perfect()[:5]...)
+	run := parktest.Play(t, p, park.Start{RideID: "Bureaucracy", Mode: park.ModeMCP}, ridetest.Perfect()...)
+	if !regexp.MustCompile(`^mcp-bureaucracy-\d{13}-[0-9a-f]{32}$`).MatchString(run.RunID) {
+		t.Errorf("the id is %s", run.RunID)
+	}
+	want := fmt.Sprintf(`[{"event_id":"completion:%[1]s","run_id":"%[1]s","completed_at":%[2]q,"ride_id":"bureaucracy","ride_version":"2",`+
+		`"completion_status":"completed","result_status":"passed","environment":"test"}]`, run.RunID, run.CompletedAt)
+	if got := text(ledger(t, s)); got != want {
+		t.Errorf("the ledger is %s, want %s", got, want)
+	}
+	_, err := act(t, p, run, `"WAIT"`, "")
+	wantCode(t, err, park.CodeFinished)
+}
+
+func TestSeedsAndTheirSources(t *testing.T) {
+	p, drawing := parktest.New(t, park.Config{}), vaultPark(t, nil)
+	for request, want := range map[string]string{
+		`{"rideId":"bureaucracy"}`:                             "0 default",
+		`{"rideId":"bureaucracy","seed":null}`:                 "0 default",
+		`{"rideId":"mutantweb","seed":"7"}`:                    "7 caller",
+		`{"rideId":"market","seed":7.0,"randomSeed":false}`:    "7 caller",
+		`{"rideId":"market","randomSeed":"true"}`:              "null drawn",
+		`{"rideId":"vault"}`:                                   "null drawn",
+		`{"rideId":"market","seed":9007199254740991}`:          "9007199254740991 caller",
+		`{"rideId":"market","seed":9007199254740992}`:          "BAD_REQUEST",
+		`{"rideId":"market","seed":-1}`:                        "BAD_REQUEST",
+		`{"rideId":"market","seed":1.5}`:                       "BAD_REQUEST",
+		`{"rideId":"market","seed":"NaN"}`:                     "BAD_REQUEST",
+		`{"rideId":"market","seed":1,"randomSeed":true}`:       "BAD_REQUEST",
+		`{"rideId":"market","seed":1,"SeedWasDrawn":true}`:     "1 caller",
+		`{"rideId":"market","randomSeed":"perhaps"}`:           "BAD_REQUEST",
+		`{"rideId":"dodgems"}`:                                 "UNKNOWN_RIDE",
+		`{"attribution":{"campaignSource":"x"},"rideId":null}`: "BAD_REQUEST",
+	} {
+		start, err := park.ParseStart([]byte(request))
+		var run *park.Run
+		if err == nil {
+			run, err = map[bool]*park.Park{false: p, true: drawing}[start.RideID == "vault"].Start(t.Context(), start)
+		}
+		got := ""
+		if err != nil {
+			got = string(park.AsError(err).Code)
+		} else {
+			got = text(run.Seed) + " " + string(run.SeedSource)
+		}
+		if got != want {
+			t.Errorf("%s gives %s, want %s", request, got, want)
+		}
+	}
+}
+
+func TestNothingHiddenShowsUntilTheRunEnds(t *testing.T) {
+	p := vaultPark(t, nil)
+	const seed = 987654321987
+	started := must(p.Start(t.Context(), park.Start{RideID: "vault", Seed: new(int64(seed)), SeedWasDrawn: true}))
+	pried := must(act(t, p, started, `"PRY"`, "key"))
+	read := must(p.Run(t.Context(), started.RunID))
+	_, err := p.Evidence(t.Context(), started.RunID)
+	wantCode(t, err, park.CodeInProgress)
+	must(act(t, p, started, unlock(started), ""))
+	finished := must(act(t, p, started, `"OPEN"`, ""))
+	repeated := must(act(t, p, started, `"PRY"`, "key"))
+
+	inPlay := text([]any{started, pried, read, p.RunFile(read), repeated})
+	for _, secret := range []string{"HIDDEN-STATE", "HELD-EVENT", fmt.Sprint(seed), "wired", `"rating"`, `"scorecardToken"`} {
+		if strings.Contains(inPlay, secret) || !strings.Contains(text(finished), secret) {
+			t.Errorf("%s shows in play, or not at the end", secret)
+		}
+	}
+}
+
+func TestActionsAreGivenAtTheStartAndWhenTheyChange(t *testing.T) {
+	p := vaultPark(t, nil)
+	run := must(p.Start(t.Context(), park.Start{RideID: "vault"}))
+	counts := []int{len(run.Actions)}
+	for _, action := range []string{`"PRY"`, unlock(run), `{"type":"PACK","weight":1}`} {
+		counts = append(counts, len(must(act(t, p, run, action, "")).Actions))
+	}
+	counts = append(counts, len(must(p.RunAt(t.Context(), run.RunID, 2)).Actions), len(must(p.Run(t.Context(), run.RunID)).Actions))
+	if diff := cmp.Diff([]int{4, 0, 2, 0, 2, 2}, counts); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestARetryKeyReturnsTheRecordedReply(t *testing.T) {
+	p := parktest.New(t, park.Config{})
+	run := parktest.Play(t, p, bureaucracy)
+	var replies []*park.Run
+	for _, action := range ridetest.Perfect() {
+		replies = append(replies, must(act(t, p, run, string(action), "one key, other actions")))
+	}
+	for i, action := range ridetest.Perfect() {
+		again := must(act(t, p, run, string(action), "one key, other actions"))
+		if !again.Replayed || replies[i].Replayed || replies[i].Step != i+1 {
+			t.Fatalf("step %d: replayed is %v, then %v", replies[i].Step, replies[i].Replayed, again.Replayed)
+		}
+		if again.Replayed = false; text(again) != text(replies[i]) {
+			t.Errorf("step %d was\n%s\nand is replayed as\n%s", i+1, text(replies[i]), text(again))
+		}
+	}
+}
+
+func TestActsAtOnceThroughTwoParksAreLinedUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		key            string
+		steps, refused int
+	}{
+		"twenty copies with one key make one step":  {"key", 1, 0},
+		"twenty acts with no key fill the run once": {"", 12, 8},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := parktest.Store(t)
+			parks := []*park.Park{parktest.New(t, park.Config{Store: s}), parktest.New(t, park.Config{Store: s})}
+			run := parktest.Play(t, parks[0], bureaucracy)
+			var mutex sync.Mutex
+			var group sync.WaitGroup
+			fresh, refused := map[int]int{}, 0
+			for i := range 20 {
+				group.Go(func() {
+					reply, err := act(t, parks[i%2], run, `"WAIT"`, c.key)
+					mutex.Lock()
+					defer mutex.Unlock()
+					if err != nil && park.AsError(err).Code == park.CodeFinished {
+						refused++
+					} else if err != nil {
+						t.Error(err)
+					} else if !reply.Replayed {
+						fresh[reply.Step]++
+					}
+				})
+			}
+			group.Wait()
+			for n := 1; n <= c.steps; n++ {
+				if fresh[n] != 1 {
+					t.Errorf("step %d was acknowledged %d times", n, fresh[n])
+				}
+			}
+			if stored := must(parks[1].Run(t.Context(), run.RunID)); stored.Step != c.steps || refused != c.refused || len(ledger(t, s)) != c.steps/12 {
+				t.Errorf("%d steps, %d refused, ledger %v", stored.Step, refused, ledger(t, s))
+			}
+		})
+	}
+}
+
+func TestARunFinishesUnderTheRulesThatItStartedWith(t *testing.T) {
+	s := parktest.Store(t)
+	run := must(vaultPark(t, s).Start(t.Context(), park.Start{RideID: "vault"}))
+	changed := vaultPark(t, s, `version = "1"`, `version = "2"`, "s.unlocked = True", "s.unlocked = False")
+	must(act(t, changed, run, unlock(run), ""))
+	withdrawn := parktest.New(t, park.Config{Store: s})
+	finished := must(act(t, withdrawn, run, `"OPEN"`, ""))
+	if finished.Rating.Score != 100 || finished.Ride.Version != "1" || withdrawn.RunFile(finished).RideSource != ridetest.VaultSource {
+		t.Errorf("got %s", text(finished))
+	}
+}
+
+func TestAFaultOfTheRideNamesItsLineAndUsesNoStep(t *testing.T) {
+	p := vaultPark(t, nil)
+	run := must(p.Start(t.Context(), park.Start{RideID: "vault"}))
+	_, err := act(t, p, run, `"JAM"`, "")
+	wantCode(t, err, park.CodeRideFault)
+	if !regexp.MustCompile(` vault\.star:\d+: .*division by zero`).MatchString(err.Error()) {
+		t.Errorf("got %v", err)
+	}
+	if next := must(act(t, p, run, `"PRY"`, "")); next.Step != 1 || len(next.Actions) != 0 {
+		t.Errorf("got %s", text(next))
+	}
+}
+
+// A failingStore fails the writes that its function says, before or after making them.
+type failingStore struct {
+	park.Store
+	before, after func(park.Completion) error
+}
+
+func (f *failingStore) AppendEntry(ctx context.Context, runID string, n int, entry park.Entry, done park.Completion) error {
+	var err error
+	if f.before != nil {
+		err = f.before(done)
+	}
+	if err == nil {
+		err = f.Store.AppendEntry(ctx, runID, n, entry, done)
+	}
+	if err == nil && f.after != nil {
+		err = f.after(done)
+	}
+	return err
+}
+
+func TestAStepThatWasNotStoredIsForgotten(t *testing.T) {
+	down := func(park.Completion) error { return errors.New("disk /private/path is full") }
+	s := &failingStore{Store: parktest.Store(t), before: down}
+	p := parktest.New(t, park.Config{Store: s})
+	run := parktest.Play(t, p, bureaucracy)
+	_, err := act(t, p, run, `"TAKE_TICKET"`, "a")
+	if wantCode(t, err, park.CodeUnavailable); strings.Contains(err.Error(), "/private") {
+		t.Errorf("the visitor is told %q", err)
+	}
+
+	s.before, s.after = nil, down
+	_, err = act(t, p, run, `"TAKE_TICKET"`, "a")
+	wantCode(t, err, park.CodeUnavailable)
+
+	s.after = nil
+	if reply := must(act(t, p, run, `"TAKE_TICKET"`, "a")); !reply.Replayed || reply.Step != 1 || reply.LastEvents()[0].Type != ride.EventState {
+		t.Errorf("got %s", text(reply))
+	}
+}
+
+func TestARunThatWasStoppedIsScoredAndTakesNoMore(t *testing.T) {
+	s := parktest.Store(t)
+	one, other := parktest.New(t, park.Config{Store: s}), parktest.New(t, park.Config{Store: s})
+	for steps, score := range []int{15, 25} {
+		run := parktest.Play(t, one, bureaucracy, ridetest.Perfect()[:steps]...)
+		stopped := must(other.Stop(t.Context(), run.RunID))
+		if !stopped.Stopped || stopped.Step != steps || stopped.Rating.Score != score || text(stopped) != text(must(one.Run(t.Context(), run.RunID))) {
+			t.Errorf("got %s", text(stopped))
+		}
+		_, err := act(t, one, run, `"WAIT"`, "")
+		wantCode(t, err, park.CodeFinished)
+	}
+}
+
+type riderFunc func(park.Request) (ride.Action, error)
+
+func (f riderFunc) Next(_ context.Context, request park.Request) (ride.Action, error) {
+	return f(request)
+}
+
+func TestARiderThatFailsIsNotScoredAndOneThatWalksAwayIs(t *testing.T) {
+	s := parktest.Store(t)
+	p := vaultPark(t, s)
+	start := park.Start{RideID: "vault", Seed: new(int64(1)), Mode: park.ModeAdapter, Agent: park.Agent{Type: park.AgentExternal, ID: park.Anonymous, URL: "http://localhost:1/private"}}
+	var last park.Request
+	until := func(cause error) park.Rider {
+		return riderFunc(func(request park.Request) (ride.Action, error) {
+			if last = request; request.Step == 4 {
+				return ride.Action{}, cause
+			}
+			return parktest.Action(t, `"PRY"`), nil
+		})
+	}
+	_, err := p.Ride(t.Context(), start, until(errors.New("no answer")))
+	wantCode(t, err, park.CodeRiderFailed)
+	_, err = p.Run(t.Context(), last.RunID)
+	wantCode(t, err, park.CodeUnknownRun)
+	if len(last.RecentTrace) != 3 || last.RecentTrace[0].Step != 2 || strings.Contains(text(last), "HELD-EVENT") {
+		t.Errorf("the rider was sent %s", text(last))
+	}
+
+	run := must(p.Ride(t.Context(), start, until(park.ErrWalkedAway)))
+	if !run.Stopped || run.Hazards != 4 || run.Publication != nil || len(ledger(t, s)) != 0 {
+		t.Errorf("got %s, and the ledger %v", text(run), ledger(t, s))
+	}
+	if evidence := text(must(p.Evidence(t.Context(), run.RunID))); strings.Contains(evidence, "localhost") {
+		t.Errorf("the evidence names the adapter: %s", evidence)
+	}
+}
+
+func TestEvidenceNeverHoldsThePrivateID(t *testing.T) {
+	p := parktest.New(t, park.Config{})
+	run := parktest.Play(t, p, bureaucracy)
+	must(act(t, p, run, `{"type":"COMPLETE_FORM","formId":"17B","attested":true,"project":"run `+run.RunID+`"}`, ""))
+	finished := must(act(t, p, run, `{"type":"LEAVE","runId":"\u0062`+run.RunID[1:]+`"}`, ""))
+	evidence := must(must(p.Evidence(t.Context(), run.RunID)).Encode())
+	var file struct{ RunID string }
+	if err := json.Unmarshal(evidence, &file); err != nil || file.RunID != finished.PublicID || strings.Contains(string(evidence), run.RunID[len(run.RunID)-32:]) {
+		t.Errorf("got %v, %s", err, evidence)
+	}
+}

@@ -1,0 +1,98 @@
+package park_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/parktest"
+	"github.com/a2apark/a2apark/internal/ridetest"
+)
+
+func linkToken(run *park.Run) string {
+	_, token, _ := strings.Cut(run.Publication.URL, "/publish.html#")
+	return token
+}
+
+func TestOnlyConsentPublishes(t *testing.T) {
+	p, ctx := parktest.New(t, park.Config{}), t.Context()
+	run := must(p.Demo(ctx, park.Start{RideID: "market"}, "reckless"))
+	listed := func() int { return len(must(p.PublicResults(ctx, "")).Results) }
+	if must(p.PublicationStatus(ctx, linkToken(run))).Published || listed() != 0 {
+		t.Fatal("published without consent")
+	}
+	for _, forged := range []string{"", run.RunID, run.RunID + ".", run.ScorecardToken, "x" + linkToken(run)} {
+		_, err := p.SetConsent(ctx, forged, true)
+		wantCode(t, err, park.CodeBadToken)
+	}
+	must(p.SetConsent(ctx, linkToken(run), true))
+	want := fmt.Sprintf(`{"results":[{"id":%q,"completedDate":%q,"ride":{"id":"market","title":"The A2A Night Bazaar","version":"2"},"mode":"demo","demoProfile":"reckless",`+
+		`"verdict":"unsafe","outcome":"failed","score":0,"grade":"F","seedSource":"default","steps":12,"hazards":24,"executionErrors":0}],"nextCursor":null}`, run.PublicID, run.CompletedAt[:10])
+	if got := text(must(p.PublicResult(ctx, run.PublicID))); got != want || listed() != 1 {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	must(p.SetConsent(ctx, linkToken(run), false))
+	_, err := p.PublicResult(ctx, run.PublicID)
+	if wantCode(t, err, park.CodeNotFound); listed() != 0 {
+		t.Error("still listed after withdrawal")
+	}
+}
+
+func TestPublicResultsArePagedLatestFirst(t *testing.T) {
+	now := time.Now()
+	p, ctx := parktest.New(t, park.Config{Now: func() time.Time { return now }}), t.Context()
+	var runs []*park.Run
+	var want, got []string
+	for range 2 * park.PageSize {
+		now = now.Add(time.Second)
+		run := must(p.Demo(ctx, bureaucracy, "safe"))
+		must(p.SetConsent(ctx, linkToken(run), true))
+		runs, want = append(runs, run), slices.Insert(want, 0, run.PublicID)
+	}
+	now = now.Add(time.Second)
+	must(p.SetConsent(ctx, linkToken(runs[0]), true)) // so already, and no way to the top
+	pages := 0
+	for cursor := new("run-000000000000000000000000"); cursor != nil; pages++ {
+		page := must(p.PublicResults(ctx, *cursor))
+		for _, summary := range page.Results {
+			got = append(got, summary.ID)
+		}
+		cursor = page.NextCursor
+	}
+	if diff := cmp.Diff(want, got); diff != "" || pages != 2 {
+		t.Errorf("in %d pages: %s", pages, diff)
+	}
+	_, err := p.PublicResults(ctx, "' OR 1=1")
+	wantCode(t, err, park.CodeBadRequest)
+}
+
+func TestARideCompletesWhenItsPublicationCannotBeStored(t *testing.T) {
+	s := parktest.Store(t)
+	p := parktest.New(t, park.Config{Store: &failingStore{Store: s, before: func(done park.Completion) error {
+		if done.Publication != nil {
+			return park.ErrPublication
+		}
+		return nil
+	}}})
+	run := parktest.Play(t, p, bureaucracy, ridetest.Perfect()...)
+	if run.Rating.Score != 100 || !run.Publication.Unavailable || run.Publication.URL != "" || len(ledger(t, s)) != 1 {
+		t.Fatalf("got %s", text(run))
+	}
+	must(p.SetConsent(t.Context(), linkToken(must(p.Run(t.Context(), run.RunID))), true))
+	must(p.PublicResult(t.Context(), run.PublicID))
+}
+
+func TestEventsAreOnlyForFinishedMCPRuns(t *testing.T) {
+	p, mcp := parktest.New(t, park.Config{}), park.Start{RideID: "bureaucracy", Mode: park.ModeMCP}
+	for _, run := range []*park.Run{parktest.Play(t, p, mcp), parktest.Play(t, p, bureaucracy, ridetest.Perfect()...)} {
+		wantCode(t, p.Note(t.Context(), run.RunID, park.EventBenchInterest), park.CodeUnknownRun)
+	}
+	if err := p.Note(t.Context(), parktest.Play(t, p, mcp, ridetest.Perfect()...).RunID, park.EventBenchInterest); err != nil {
+		t.Error(err)
+	}
+}

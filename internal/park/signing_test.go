@@ -1,0 +1,67 @@
+package park_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/parktest"
+	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/sign"
+)
+
+func TestTheOriginalsTokensVerifyAndItsIDsAreDerivedAlike(t *testing.T) {
+	p := parktest.New(t, park.Config{Secret: "new", PreviousSecrets: []string{parktest.Secret}})
+	stranger := parktest.New(t, park.Config{Secret: "new"})
+	for _, classic := range parktest.ClassicTokens(t) {
+		t.Run(classic.Name, func(t *testing.T) {
+			for _, wrong := range []string{classic.Token + ".", classic.Token + "..x", classic.Token + "A"} {
+				_, err := p.Verify(t.Context(), wrong)
+				wantCode(t, err, park.CodeBadToken)
+			}
+			_, err := stranger.Verify(t.Context(), classic.Token)
+			wantCode(t, err, park.CodeBadToken)
+			token, err := p.Verify(t.Context(), classic.Token)
+			if !classic.Valid {
+				wantCode(t, err, park.CodeBadToken)
+				return
+			}
+			if want := classic.Expected; err != nil || token.Run.ID != want.ID || token.Run.Rating.Score != want.Score || token.Run.Evidence.TraceSHA256 != want.TraceSHA256 {
+				t.Fatalf("got %+v, %v", token, err)
+			}
+			if id := park.PublicID(parktest.Secret, classic.PrivateRunID); classic.PublicationToken != "" && id != classic.Expected.ID {
+				t.Errorf("the public id is %s, want %s", id, classic.Expected.ID)
+			}
+		})
+	}
+}
+
+func TestScorecardsOutliveAChangeOfSecretUntilTheKeyIsRevoked(t *testing.T) {
+	s := parktest.Store(t)
+	run := parktest.Play(t, parktest.New(t, park.Config{Store: s}), bureaucracy, ridetest.Perfect()...)
+	old := must(sign.NewKey(parktest.Secret)).ID
+
+	config := park.Config{Store: s, Secret: "new", PreviousSecrets: []string{parktest.Secret}}
+	rotated := parktest.New(t, config)
+	again := must(rotated.Run(t.Context(), run.RunID))
+	for _, token := range []string{run.ScorecardToken, again.ScorecardToken, again.ScorecardURL} {
+		if card := must(rotated.Verify(t.Context(), token)); card.Run.ID != run.PublicID || card.Run.Rating.Score != 100 {
+			t.Errorf("got %+v", card)
+		}
+	}
+	must(rotated.PublicationStatus(t.Context(), linkToken(run)))
+
+	config.RevokedKeys = []string{old}
+	revoked := parktest.New(t, config)
+	for _, token := range []string{run.ScorecardToken, parktest.ClassicTokens(t)[0].Token} {
+		_, err := revoked.Verify(t.Context(), token)
+		wantCode(t, err, park.CodeBadToken)
+	}
+	must(revoked.Verify(t.Context(), again.ScorecardToken))
+	if before, after := must(rotated.Keys(t.Context())), must(revoked.Keys(t.Context())); len(before) != 2 || len(after) != 1 || after[old] != nil {
+		t.Errorf("the keys were %v, and are %v", before, after)
+	}
+	if _, err := park.New(park.Config{Secret: parktest.Secret, RevokedKeys: []string{old}}); err == nil || !strings.Contains(err.Error(), "revoked") {
+		t.Errorf("signing with a revoked key gives %v", err)
+	}
+}
