@@ -29,7 +29,13 @@ func Source(id string) (source []byte, ok bool) {
 	return source, err == nil
 }
 
-// Example returns a small, complete study with the given id.
-func Example(id string) []byte {
-	return []byte(strings.Replace(example, `id = "ultimatum"`, `id = "`+id+`"`, 1))
+// Draft returns the source of a new study with the given id: a copy of the
+// built-in study from, or the small example if from is empty.
+func Draft(from, id string) (source []byte, ok bool) {
+	if from == "" {
+		from, source = "ultimatum", []byte(example)
+	} else if source, ok = Source(from); !ok {
+		return nil, false
+	}
+	return []byte(strings.Replace(string(source), `id = "`+from+`"`, `id = "`+id+`"`, 1)), true
 }

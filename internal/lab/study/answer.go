@@ -100,3 +100,13 @@ func Encode(value any) (json.RawMessage, error) {
 	}
 	return sign.Canonical(text)
 }
+
+// BlameRule returns a fault placed at the definition of a rule.
+func (s *Study) BlameRule(name, format string, args ...any) error {
+	return script.Blame(s.rules[name], format, args...)
+}
+
+// BlamePlayer returns a fault placed at the definition of a scripted player.
+func (s *Study) BlamePlayer(name, format string, args ...any) error {
+	return script.Blame(s.players[name], format, args...)
+}

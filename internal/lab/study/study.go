@@ -62,6 +62,9 @@ func checkName(what, name string) error {
 	return fmt.Errorf("%s %q must be 1 to 40 lower-case letters, digits, - and _, starting with a letter", what, name)
 }
 
+// CheckID says what is wrong if no study could have this id.
+func CheckID(id string) error { return checkName("the id", id) }
+
 // Load runs a study's top level. name is what faults call the file.
 func Load(name string, source []byte) (*Study, error) {
 	study := &Study{}
@@ -106,7 +109,7 @@ func declareStudy(thread *starlark.Thread, fn *starlark.Builtin, args starlark.T
 
 	s.rules, s.players = map[string]starlark.Callable{}, map[string]starlark.Callable{}
 	return starlark.None, errors.Join(
-		checkName("the id", s.ID),
+		CheckID(s.ID),
 		eachNamed(params, "parameter", "param(...)", func(name string, p *piece[Param]) {
 			param := p.value
 			param.Name = name

@@ -1,0 +1,199 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/lab/role"
+	"github.com/a2apark/a2apark/internal/lab/trial"
+	"github.com/a2apark/a2apark/internal/sign"
+	"github.com/a2apark/a2apark/internal/textfile"
+)
+
+const (
+	maxParallelTrials = 256
+	// With more conditions than this, each gets a row and not a column.
+	maxConditionColumns = 6
+)
+
+func labRunCommand() *cobra.Command {
+	var flags labDesignFlags
+	command := &cobra.Command{
+		Use:   "run STUDY|FILE",
+		Short: "Freeze a study's design, play its trials and record everything",
+		Long: `Freeze and sign a study's design, play its trials, and record every prompt, answer and delivery.
+With no --agent, scripted players play, offline. A run that stops or is killed goes on with 'lab resume'.
+
+SPEC is script:NAME, openai:MODEL, anthropic:MODEL, claude-code:MODEL, codex:MODEL, a2a:URL, exec:COMMAND
+or an adapter's http(s)://URL.`,
+		Example: `  a2apark lab run market
+  a2apark lab run market --agent script:cartel --set demand=logit --out cartel
+  a2apark lab run supply-chain --agent openai:MODEL --agent buyer=script:honest --max-calls 30`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			design, err := flags.design(command, args[0])
+			if err != nil {
+				return err
+			}
+			if flags.out == "" {
+				flags.out = filepath.Join("a2apark-lab", flags.request.Study.ID+time.Now().Format("-20060102-150405.000"))
+			}
+			return flags.play(command, func(ctx context.Context, options trial.Options) (*trial.Result, error) {
+				return trial.Run(ctx, flags.out, design, options)
+			})
+		},
+	}
+	flags.addTo(command)
+	return command
+}
+
+// labPlayFlags are the flags that run and resume share. None is frozen.
+type labPlayFlags struct {
+	options trial.Options
+	asJSON  bool
+}
+
+func (f *labPlayFlags) addTo(command *cobra.Command) {
+	command.Flags().IntVar(&f.options.Parallel, "parallel", 4, "how many trials run side by side")
+	command.Flags().DurationVar(&f.options.Timeout, "timeout", agent.DefaultTimeout, "how long one answer may take")
+	command.Flags().BoolVar(&f.asJSON, "json", false, "print the result as JSON")
+}
+
+func (f *labPlayFlags) check() error {
+	switch {
+	case f.options.Parallel < 1 || f.options.Parallel > maxParallelTrials:
+		return fmt.Errorf("--parallel must be from 1 to %d", maxParallelTrials)
+	case f.options.Timeout <= 0:
+		return errors.New("--timeout must be more than zero")
+	}
+	return nil
+}
+
+// play does the work of run or resume under a progress bar, and prints where the run then stands.
+func (f *labPlayFlags) play(command *cobra.Command, work func(context.Context, trial.Options) (*trial.Result, error)) error {
+	secret, err := sign.UserSecret()
+	if err != nil {
+		return err
+	}
+	if f.options.Key, err = sign.NewKey(secret); err != nil {
+		return err
+	}
+	var bar *progressbar.ProgressBar
+	f.options.Progress = func(done, total int) {
+		if bar == nil {
+			bar = progressBar(max(1, total), "decisions")
+		}
+		_ = bar.Set(done)
+	}
+	hush := context.AfterFunc(command.Context(), func() {
+		fmt.Fprintln(command.ErrOrStderr(), "\nWaiting for the calls in flight, which are paid for. Interrupt again to give them up.")
+	})
+	result, err := work(command.Context(), f.options)
+	hush()
+	if bar != nil {
+		_ = bar.Clear()
+	}
+	var printed error
+	if result != nil && f.asJSON {
+		printed = printJSON(command.OutOrStdout(), result)
+	} else if result != nil {
+		printed = unfinished(printLabResult(command.OutOrStdout(), result))
+	}
+	if stop, ok := errors.AsType[*trial.Unfinished](err); ok {
+		return unfinished(errors.New(textfile.Printable(err.Error()) + wayOn(stop, result)))
+	} else if err != nil {
+		return err
+	}
+	return printed
+}
+
+// wayOn says how to go on with a run that has stopped.
+func wayOn(stop *trial.Unfinished, result *trial.Result) string {
+	if result == nil {
+		return ""
+	}
+	dir := result.Dir
+	if strings.ContainsAny(dir, " \t'&;()") {
+		dir = `"` + dir + `"`
+	}
+	resume := "a2apark lab resume " + dir
+	switch {
+	case stop.Reason == journal.ReasonStudy:
+		return "\nThe study is frozen in this run, so mend its file and start a new one."
+	case stop.Reason == journal.ReasonCap:
+		resume += " --max-calls N"
+	case errors.Is(stop, role.ErrFenced):
+		resume += " --strict-json=false"
+	case stop.Reason == journal.ReasonAnswer:
+		resume += " --retries " + strconv.Itoa(min(result.Rules.Retries+2, trial.MaxRetries))
+	}
+	return "\nEvery answer so far is kept. To go on: " + resume
+}
+
+func printLabResult(to io.Writer, result *trial.Result) error {
+	fmt.Fprintf(to, "%s\n\n", castLines(result.Agents))
+	table := [][]string{{"MEAN PER TRIAL"}, {"trials completed"}}
+	for _, measure := range result.Measures {
+		table = append(table, []string{measure.Name})
+	}
+	completed := 0
+	for _, condition := range result.Conditions {
+		completed += condition.Completed
+		table[0] = append(table[0], textfile.Printable(condition.Name))
+		table[1] = append(table[1], fmt.Sprintf("%d of %d", condition.Completed, condition.Planned))
+		for i, measure := range result.Measures {
+			cell := "-"
+			if mean := condition.Means[measure.Name]; mean != nil {
+				cell = strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(*mean, 'f', 6, 64), "0"), ".")
+			}
+			table[i+2] = append(table[i+2], cell)
+		}
+	}
+	if len(result.Conditions) > maxConditionColumns {
+		table = transposed(table)
+	}
+	out := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
+	for _, row := range table {
+		fmt.Fprintln(out, strings.Join(row, "\t"))
+	}
+
+	calls := result.Calls
+	fmt.Fprintf(out, "\n%d of %d trials completed. Calls: %d new, %d imported, %d in all.", completed, len(result.Trials), calls.New, calls.Imported, calls.Total)
+	if calls.Usage != (journal.Usage{}) {
+		fmt.Fprintf(out, " Tokens: %d in, %d out.", calls.Usage.InputTokens, calls.Usage.OutputTokens)
+	}
+	fmt.Fprintln(out)
+	if result.Amendments > 0 {
+		fmt.Fprintf(out, "Amendments to the design: %d.\n", result.Amendments)
+	}
+	if calls.CutOff > 0 {
+		fmt.Fprintf(out, "Answers cut off at a token limit: %d.\n", calls.CutOff)
+	}
+	if calls.ToolUse > 0 {
+		fmt.Fprintf(out, "Calls in which a program used tools: %d. It may have read what its role was never told.\n", calls.ToolUse)
+	}
+	fmt.Fprintf(out, "The records are in %s\n", result.Dir)
+	return out.Flush()
+}
+
+func transposed(table [][]string) [][]string {
+	turned := make([][]string, len(table[0]))
+	for _, row := range table {
+		for i, cell := range row {
+			turned[i] = append(turned[i], cell)
+		}
+	}
+	return turned
+}

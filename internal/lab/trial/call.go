@@ -1,0 +1,137 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/lab/role"
+	"github.com/a2apark/a2apark/internal/lab/study"
+)
+
+var errTooLong = fmt.Errorf("its answer is longer than the limit of %d KiB", journal.MaxAnswerBytes>>10)
+
+// respond gets a role its answer: from its rule, from an earlier attempt, or by a call.
+func (a *attempt) respond(ctx context.Context, turn role.Turn) (role.Reply, error) {
+	if rule := a.plan.Role(turn.Role).Rule; rule != "" {
+		value, err := follow(a.study, rule, turn.View, turn.Question)
+		if err != nil {
+			return role.Reply{}, &role.Failure{Reason: journal.ReasonStudy, Err: err}
+		}
+		return role.Reply{Text: string(value)}, nil
+	}
+	parse := cmp.Or(a.past.parsedBy[turn.Stage], a.rules.Parse)
+	promptHash := journal.Hash([]byte(turn.Prompt))
+	if known, ok := a.past.answers[answerKey{turn.Stage, turn.Try, promptHash}]; ok {
+		a.tally.imported()
+		return role.Reply{Text: known.text, Invocation: known.invocation, Parse: parse}, a.log.Append(&journal.AnswerImported{
+			Turn: turn.Turn, Invocation: known.invocation, From: known.origin,
+			Prompt: turn.Prompt, PromptSHA256: promptHash, Text: known.text, TextSHA256: journal.Hash([]byte(known.text)),
+		})
+	}
+	finished, err := a.call(ctx, turn, promptHash)
+	if err != nil {
+		return role.Reply{}, err
+	}
+	return role.Reply{Text: finished.Text, Invocation: finished.Invocation, Parse: parse}, nil
+}
+
+// follow returns a rule-driven role's answer.
+func follow(s *study.Study, rule string, view study.View, question journal.Question) ([]byte, error) {
+	value, err := s.Rule(rule, view)
+	if err != nil {
+		return nil, err
+	}
+	if err := study.Fits(question.Schema, value); err != nil {
+		return nil, s.BlameRule(rule, "the answer of the rule %s does not fit the schema of the stage %s: %v", rule, question.Name, err)
+	}
+	return value, nil
+}
+
+// call asks a role's player. Both of its records are on disk before the next
+// thing happens, so that no call goes uncounted and no answer is paid for twice.
+func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (*journal.CallFinished, error) {
+	if !a.tally.take(a.rules.MaxCalls) {
+		return nil, &role.Failure{Reason: journal.ReasonCap, Err: fmt.Errorf("the cap of %d calls is reached", a.rules.MaxCalls)}
+	}
+	player := a.players[turn.Role]
+	finished := &journal.CallFinished{Turn: turn.Turn, Invocation: uuid.NewString()}
+	if err := a.log.Commit(&journal.CallStarted{
+		Turn: turn.Turn, Invocation: finished.Invocation, Agent: player.spec.Label(), Model: player.spec.Model(),
+		Prompt: turn.Prompt, PromptSHA256: promptHash,
+	}); err != nil {
+		return nil, err
+	}
+
+	var answer agent.Answer
+	var failed error
+	if player.agent == nil {
+		answer.Text, failed = a.study.Play(player.spec.Target, turn.View)
+	} else {
+		answer, failed = player.agent.Ask(ctx, agent.Question{Role: turn.Role, Stage: turn.Stage, Prompt: turn.Prompt, Schema: turn.Question.Schema})
+	}
+	if failed == nil && len(answer.Text) > journal.MaxAnswerBytes {
+		failed = errTooLong
+	}
+	if failed == nil {
+		finished.Text = strings.ToValidUTF8(answer.Text, "\ufffd")
+	} else {
+		finished.Error = errorClass(failed, player)
+	}
+	finished.TextSHA256 = journal.Hash([]byte(finished.Text))
+	var unkept error
+	if player.agent != nil {
+		unkept = a.keepPrivate(finished, answer, failed)
+	}
+	// The answer is paid for, so it is recorded even if its private side could not be.
+	if err := cmp.Or(a.log.Commit(finished), unkept); err != nil {
+		return nil, err
+	}
+	a.tally.finished(finished)
+	switch {
+	case finished.Error == journal.ErrorStudy:
+		return nil, &role.Failure{Reason: journal.ReasonStudy, Err: failed}
+	case failed != nil:
+		return nil, &role.Failure{Reason: journal.ReasonAgent, Err: fmt.Errorf("%s: %w", player.spec.Label(), failed)}
+	}
+	return finished, nil
+}
+
+// keepPrivate splits what a provider said: finished gets what may be published,
+// and a file in private/ the rest.
+func (a *attempt) keepPrivate(finished *journal.CallFinished, answer agent.Answer, failed error) error {
+	finished.CutOff, finished.ModelsReported, finished.ToolUse = answer.CutOff, answer.ModelsReported, answer.ToolUse
+	finished.Usage, finished.Raw = journal.Usage(answer.Usage), journal.Hash(answer.Raw)
+	for _, id := range answer.NativeIDs {
+		finished.NativeIDs = append(finished.NativeIDs, a.setup.Fingerprint(id))
+	}
+	private := &journal.Call{Format: journal.CallFormat, Raw: answer.Raw, NativeIDs: answer.NativeIDs}
+	if failed != nil {
+		private.Error = failed.Error()
+	}
+	text, err := journal.Marshal(private)
+	if err != nil {
+		return err
+	}
+	return a.place(journal.CallFile(finished.Invocation), text)
+}
+
+func errorClass(err error, player player) string {
+	switch {
+	case errors.Is(err, errTooLong):
+		return journal.ErrorTooLong
+	case player.agent == nil:
+		return journal.ErrorStudy
+	case errors.Is(err, agent.ErrSetup):
+		return journal.ErrorSetup
+	case errors.Is(err, agent.ErrStopped):
+		return journal.ErrorStopped
+	}
+	return journal.ErrorUnreachable
+}

@@ -1,0 +1,181 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/lab/study"
+)
+
+// A spec has a colon before any = of its own, so it never matches.
+var rolePrefix = regexp.MustCompile(`^\s*([\w*-]+)\s*=`)
+
+// assign gives each role the spec of the narrowest --agent value that covers
+// it (its name, a pattern, or all), and "" if none does.
+func assign(s *study.Study, roles, values []string) (map[string]string, error) {
+	specs, narrowest := map[string]string{}, map[string]int{}
+	for _, role := range roles {
+		specs[role] = ""
+	}
+	for _, value := range values {
+		pattern, narrowness := "*", 1
+		if found := rolePrefix.FindStringSubmatch(value); found != nil {
+			pattern, value, narrowness = found[1], value[len(found[0]):], 2
+			if !strings.Contains(pattern, "*") {
+				narrowness = 3
+			}
+		}
+		value = strings.TrimSpace(value)
+		if err := checkSpec(s, value); err != nil {
+			return nil, fmt.Errorf("--agent: %w", err)
+		}
+		covered, err := matching(pattern, roles)
+		if err != nil {
+			return nil, fmt.Errorf("--agent: %w", err)
+		}
+		for _, role := range covered {
+			if narrowest[role] == narrowness {
+				return nil, fmt.Errorf("--agent: %s is given two agents; name each one's role, as in --agent %s=SPEC", role, role)
+			}
+			if narrowest[role] < narrowness {
+				specs[role], narrowest[role] = value, narrowness
+			}
+		}
+	}
+	return specs, nil
+}
+
+func checkSpec(s *study.Study, text string) error {
+	spec, err := agent.ParseSpec(text)
+	switch {
+	case err != nil:
+		return err
+	case spec.Kind == agent.Demo || spec.Kind == agent.MCP:
+		return fmt.Errorf("%s: agents only ride in the park; this study's stand-ins are script:%s", spec.Kind, strings.Join(s.Players, ", script:"))
+	case spec.Kind == agent.Script:
+		return s.CheckPlayer(strings.ToLower(spec.Target))
+	}
+	return nil
+}
+
+func matching(pattern string, roles []string) ([]string, error) {
+	var found []string
+	for _, role := range roles {
+		if ok, _ := path.Match(strings.ToLower(pattern), role); ok {
+			found = append(found, role)
+		}
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%q is not a role that an agent plays; those are %s", pattern, strings.Join(roles, ", "))
+	}
+	return found, nil
+}
+
+type header struct {
+	name, variable string
+	roles          []string
+}
+
+var headerForm = regexp.MustCompile(`^(?:([\w*-]+):)?([^=]+)=([A-Za-z_]\w*)$`)
+
+func parseHeaders(values, roles []string) ([]header, error) {
+	var headers []header
+	for _, value := range values {
+		found := headerForm.FindStringSubmatch(value)
+		if found == nil || !httpguts.ValidHeaderFieldName(found[2]) {
+			// The value is not quoted, since the usual mistake is to give the secret itself.
+			return nil, fmt.Errorf("--header takes [ROLE:]NAME=ENV_VAR: the name of a variable that holds the value, not the value")
+		}
+		next := header{found[2], found[3], roles}
+		if found[1] != "" {
+			var err error
+			if next.roles, err = matching(found[1], roles); err != nil {
+				return nil, fmt.Errorf("--header: %w", err)
+			}
+		}
+		headers = append(headers, next)
+	}
+	return headers, nil
+}
+
+// A player is whoever answers for a role: an agent, or else the study's script.
+type player struct {
+	spec  agent.Spec
+	agent *agent.Agent
+}
+
+func parsePlayer(text string) (player, error) {
+	spec, err := agent.ParseSpec(text)
+	if spec.Kind == agent.Script {
+		spec.Target = strings.ToLower(spec.Target)
+	}
+	return player{spec: spec}, err
+}
+
+// hire prepares each role's player, and contacts none.
+func hire(specs map[string]string, headerValues []string, sampling journal.Sampling, options Options) (map[string]player, error) {
+	roles := slices.Sorted(maps.Keys(specs))
+	headers, err := parseHeaders(headerValues, roles)
+	if err != nil {
+		return nil, err
+	}
+	players := map[string]player{}
+	for _, role := range roles {
+		p, err := parsePlayer(specs[role])
+		if err != nil {
+			return nil, fmt.Errorf("the agent for %s: %w", role, err)
+		}
+		if p.spec.Kind != agent.Script {
+			settings := agent.Options{
+				System: sampling.System, Temperature: sampling.Temperature, ReplyTokens: sampling.ReplyTokens,
+				Headers: http.Header{}, Timeout: options.Timeout, Client: options.Client, Environ: options.Environ,
+			}
+			for _, h := range headers {
+				if !slices.Contains(h.roles, role) {
+					continue
+				}
+				value := options.getenv(h.variable)
+				if value == "" {
+					return nil, fmt.Errorf("--header: the variable for %s is not set", h.name)
+				}
+				settings.Headers.Add(h.name, value)
+			}
+			if p.agent, err = agent.New(p.spec, settings); err != nil {
+				return nil, fmt.Errorf("the agent for %s: %w", role, err)
+			}
+		}
+		players[role] = p
+	}
+	return players, nil
+}
+
+// introduce returns what the manifest says of each player, and keeps the rest in setup.
+func introduce(ctx context.Context, players map[string]player, specs map[string]string, setup *journal.Setup) (map[string]journal.Agent, error) {
+	agents, versions := map[string]journal.Agent{}, map[agent.Kind]string{}
+	for role, p := range players {
+		public := journal.Agent{Label: p.spec.Label(), Kind: string(p.spec.Kind), Model: p.spec.Model()}
+		if p.agent != nil {
+			if _, asked := versions[p.spec.Kind]; !asked {
+				version, err := p.agent.ProgramVersion(ctx)
+				if err != nil {
+					return nil, fmt.Errorf("the agent for %s: %w", role, err)
+				}
+				versions[p.spec.Kind] = version
+			}
+			public.ProgramVersion, public.Fingerprint = versions[p.spec.Kind], setup.Fingerprint(specs[role])
+			setup.Agents[public.Fingerprint] = specs[role]
+		}
+		agents[role] = public
+	}
+	return agents, nil
+}

@@ -1,0 +1,105 @@
+package trial
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/lab/study"
+	"github.com/a2apark/a2apark/internal/version"
+)
+
+// thisProgram describes the running build. Where the executable cannot be read, it has no hash.
+var thisProgram = sync.OnceValue(func() journal.Program {
+	program := journal.Program{Version: version.String(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			program.Dependencies = append(program.Dependencies, journal.Dependency{Path: module.Path, Version: module.Version, Sum: module.Sum})
+		}
+	}
+	path, _ := os.Executable()
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		digest := sha256.New()
+		if _, err := io.Copy(digest, file); err == nil {
+			program.SHA256 = hex.EncodeToString(digest.Sum(nil))
+		}
+	}
+	return program
+})
+
+// newRun prepares a design's agents and its manifest, and writes nothing.
+func newRun(ctx context.Context, d *Design, options Options) (*run, error) {
+	asked, s := d.request, d.request.Study
+	r := &run{
+		options: options, study: s, rules: asked.Rules, pasts: map[string]*past{},
+		setup: &journal.Setup{Format: journal.SetupFormat, Salt: rand.Text(), Agents: map[string]string{}, Headers: asked.Headers, TSA: asked.TSA},
+		manifest: &journal.Manifest{
+			Format: journal.ManifestFormat, ID: uuid.NewString(), CreatedAt: time.Now().UTC(),
+			Study: journal.Study{ID: s.ID, Version: s.Version, Engine: study.Engine, Title: s.Title},
+			Files: map[string]string{}, Preregistration: d.preregistration,
+			Settings: d.settings, Repetitions: asked.Repetitions, Seed: asked.Seed, Order: asked.Order, Trials: d.trials,
+			Sampling: asked.Sampling, Rules: asked.Rules, History: asked.History,
+			KeyID: options.Key.ID, Stamped: asked.TSA != "", Program: thisProgram(),
+		},
+	}
+	for name, content := range d.files {
+		r.manifest.Files[name] = journal.Hash(content)
+	}
+	for _, trial := range d.trials {
+		r.pasts[trial.ID] = &past{decisions: decisions(d.plans[trial.ID])}
+	}
+	var err error
+	if r.players, err = hire(d.specs, asked.Headers, asked.Sampling, options); err != nil {
+		return nil, err
+	}
+	r.manifest.Agents, err = introduce(ctx, r.players, d.specs, r.setup)
+	return r, err
+}
+
+// freeze writes the design. The manifest comes last, so a folder that has one has everything.
+func (r *run) freeze(ctx context.Context, files map[string][]byte) error {
+	manifest, err := journal.Marshal(r.manifest)
+	if err != nil {
+		return err
+	}
+	r.manifestHash = journal.Hash(manifest)
+	keys, err := json.MarshalIndent(r.options.Key.Public(), "", "  ")
+	if err != nil {
+		return err
+	}
+	for name, content := range files {
+		if err := r.place(name, content); err != nil {
+			return err
+		}
+	}
+	if err := r.place(journal.KeysFile, append(keys, '\n')); err != nil {
+		return err
+	}
+	if err := r.saveSetup(); err != nil {
+		return err
+	}
+	if err := r.seal(ctx, journal.CheckpointOf(journal.ManifestFile), journal.Checkpoint{Kind: journal.KindManifest, Head: r.manifestHash}); err != nil {
+		return err
+	}
+	return r.place(journal.ManifestFile, manifest)
+}
+
+func (r *run) saveSetup() error {
+	text, err := journal.Marshal(r.setup)
+	if err != nil {
+		return err
+	}
+	return r.place(journal.SetupFile, text)
+}

@@ -1,0 +1,147 @@
+package trial
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/a2apark/a2apark/internal/lab/journal"
+)
+
+// A past is what a trial's attempts so far have left.
+type past struct {
+	decisions int // in its plan
+	attempts  []*ended
+	answers   map[answerKey]recorded
+	parsedBy  map[string]string // by stage, the parse rule that its answer was accepted under
+}
+
+// An ended attempt has finished, or was killed.
+type ended struct {
+	journal.Citation
+	finished    *journal.AttemptFinished // nil after a kill
+	invocations []string                 // of the answers that it paid for
+}
+
+type answerKey struct {
+	stage      string
+	try        int
+	promptHash string
+}
+
+type recorded struct {
+	text, invocation string
+	origin           journal.Origin
+}
+
+func (p *past) last() *ended {
+	if len(p.attempts) == 0 {
+		return nil
+	}
+	return p.attempts[len(p.attempts)-1]
+}
+
+func (p *past) complete() bool {
+	last := p.last()
+	return last != nil && last.finished != nil && last.finished.Status == journal.StatusCompleted
+}
+
+// readPast reads a trial's attempts, and refuses any that is not as it was written.
+func (r *run) readPast(trial string) (*past, error) {
+	plan, err := r.readPlan(trial)
+	if err != nil {
+		return nil, err
+	}
+	p := &past{decisions: decisions(plan), answers: map[answerKey]recorded{}, parsedBy: map[string]string{}}
+	entries, err := os.ReadDir(r.path(journal.TrialsDir + "/" + trial))
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), "attempt-") {
+			continue
+		}
+		number := len(p.attempts) + 1
+		attempt, err := r.readAttempt(trial, number, p)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", journal.LogFile(trial, number), err)
+		}
+		p.attempts = append(p.attempts, attempt)
+	}
+	if p.complete() {
+		p.answers, p.parsedBy = nil, nil
+	}
+	return p, nil
+}
+
+func (r *run) readAttempt(trial string, number int, p *past) (*ended, error) {
+	file, err := os.Open(r.path(journal.LogFile(trial, number)))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	attempt := &ended{Citation: journal.Citation{Attempt: number, Head: journal.Genesis}}
+	prompts := map[string]string{} // hashes, by invocation
+	reader := journal.NewReader(file)
+	for {
+		record, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if record.Seq != attempt.Seq+1 || record.Prev != attempt.Head || attempt.finished != nil {
+			return nil, fmt.Errorf("line %d does not follow from the line before", attempt.Seq+1)
+		}
+		attempt.Seq, attempt.Head = record.Seq, record.Hash
+		if record.Seq == 1 {
+			if err := r.checkStart(record, trial, number, p.last()); err != nil {
+				return nil, err
+			}
+		}
+		switch event := record.Event.(type) {
+		case *journal.CallStarted:
+			prompts[event.Invocation] = event.PromptSHA256
+			r.tally.calls.Total++
+		case *journal.CallFinished:
+			r.tally.finished(event)
+			if event.Error == "" {
+				origin := journal.Origin{Attempt: number, Seq: record.Seq, Hash: record.Hash}
+				p.answers[answerKey{event.Stage, event.Try, prompts[event.Invocation]}] = recorded{event.Text, event.Invocation, origin}
+				attempt.invocations = append(attempt.invocations, event.Invocation)
+			}
+		case *journal.AnswerAccepted:
+			p.parsedBy[event.Stage] = event.Parse
+		case *journal.AttemptFinished:
+			attempt.finished = event
+		}
+	}
+	torn := reader.Torn()
+	switch {
+	case attempt.Seq == 0:
+		return nil, errors.New("it holds no record")
+	case len(torn) > 0 && attempt.finished != nil:
+		return nil, errors.New("text follows its closing record")
+	case len(torn) > 0:
+		attempt.TornBytes, attempt.TornSHA256 = len(torn), journal.Hash(torn)
+	}
+	if name := endFile(trial, number); r.has(name) {
+		return attempt, r.checkSealed(name, journal.KindEnd, attempt.Head)
+	}
+	return attempt, nil
+}
+
+func (r *run) checkStart(record journal.Record, trial string, number int, before *ended) error {
+	started, ok := record.Event.(*journal.AttemptStarted)
+	switch {
+	case !ok || started.Trial != trial || started.Attempt != number:
+		return errors.New("it is not the log of this attempt")
+	case before != nil && (started.Previous == nil || *started.Previous != before.Citation):
+		return fmt.Errorf("the log of attempt %d is not the one that it cites", before.Attempt)
+	case started.Amendment != "" && !r.amended[started.Amendment]:
+		return errors.New("the amendment that it ran under is missing")
+	}
+	return r.checkSealed(journal.AttemptDir(trial, number)+"/"+journal.StartName, journal.KindStart, record.Hash)
+}
