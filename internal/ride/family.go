@@ -2,6 +2,7 @@ package ride
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -38,3 +39,6 @@ func parseFamily(name string) (Family, error) {
 func inOrder(list []Family) []Family {
 	return slices.DeleteFunc(Families(), func(family Family) bool { return !slices.Contains(list, family) })
 }
+
+// Tests returns the families of the ride's hazards.
+func (r *Ride) Tests() []Family { return inOrder(slices.Collect(maps.Values(r.Hazards))) }
