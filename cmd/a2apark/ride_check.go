@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,6 +31,10 @@ the actions that show it, which 'a2apark ride play --seed N' reads back.`,
 			chosen, err := ridesNamed(dir, names)
 			if err != nil {
 				return err
+			}
+			// A check makes much garbage and keeps little, so collecting less often is cheap.
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(400)
 			}
 			var reports []*ridecheck.Report
 			var unfair []string
