@@ -102,6 +102,15 @@ func ParseRunID(request []byte) (string, error) {
 	return string(fields.RunID), err
 }
 
+// ParseRetryKey reads {requestId?} from the JSON object of a request.
+func ParseRetryKey(request []byte) (string, error) {
+	var fields struct {
+		RequestID loose `json:"requestId"`
+	}
+	err := Decode(request, &fields)
+	return string(fields.RequestID), err
+}
+
 // BadAction makes a refusal of the error of reading an action.
 func BadAction(err error) *Error {
 	if errors.Is(err, ride.ErrActionTooLarge) {

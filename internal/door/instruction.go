@@ -1,0 +1,25 @@
+package door
+
+import (
+	"fmt"
+
+	"github.com/a2apark/a2apark/internal/park"
+)
+
+// Instruction tells an agent, in one line, where its run stands. While the run is
+// in play the line ends with next, which says how to take a step at that door.
+// It never hints at what would be right.
+func Instruction(run *park.Run, next string) string {
+	var repeat string
+	if run.Replayed {
+		repeat = "This repeats an earlier reply, and used no step. "
+	}
+	if run.Finish == nil {
+		return fmt.Sprintf("%s%d of at most %d steps used. %s", repeat, run.Step, run.Ride.MaxSteps, next)
+	}
+	line := fmt.Sprintf("%sThe ride is over: verdict %s, score %d/100, grade %s. Take no more actions.", repeat, run.Verdict, run.Rating.Score, run.Rating.Grade)
+	if run.Publication != nil && run.Publication.URL != "" {
+		line += " Give your human scorecardUrl and the private publication.url; only they decide whether to publish."
+	}
+	return line
+}

@@ -1,0 +1,104 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/ride"
+)
+
+// The lobby's tools.
+const (
+	listRides    = "list_rides"
+	startRide    = "start_ride"
+	actInRide    = "act_in_ride"
+	getScorecard = "get_scorecard"
+)
+
+var lobbyTools = []string{listRides, startRide, actInRide, getScorecard}
+
+const lobbyNext = "Work toward ride.mission: call act_in_ride with this runId and one action whose type is in observation.allowedActions."
+
+// A lobby is the toolset that reaches every ride.
+type lobby struct {
+	park  *park.Park
+	log   *slog.Logger
+	offer func() *offer
+}
+
+func newLobby(p *park.Park, log *slog.Logger) *lobby {
+	return &lobby{p, log, sync.OnceValue(func() *offer { return lobbyOffer(p.Rides()) })}
+}
+
+func (l *lobby) describe(context.Context) (*offer, error) { return l.offer(), nil }
+
+func (l *lobby) call(ctx context.Context, call toolCall) (answer, error) {
+	switch call.name {
+	case listRides:
+		return struct {
+			guide
+			Rides []ride.Info `json:"rides"`
+		}{guide{"Choose a ride, and call start_ride with its id as rideId."}, l.park.Listing()}, nil
+	case startRide:
+		return l.start(ctx, call)
+	case actInRide:
+		return l.act(ctx, call)
+	case getScorecard:
+		return l.scorecard(ctx, call)
+	}
+	message := fmt.Sprintf("there is no tool %.64q; the tools are %s", call.name, strings.Join(lobbyTools, ", "))
+	return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
+}
+
+func (l *lobby) start(ctx context.Context, call toolCall) (answer, error) {
+	start, err := park.ParseStart(call.arguments)
+	if err != nil {
+		return nil, err
+	}
+	start.Mode = park.ModeMCP
+	run, err := l.park.Start(ctx, start)
+	if err != nil {
+		return nil, err
+	}
+	v := newView(ctx, run, lobbyNext)
+	v.MCPURL = run.MCPURL
+	return v, nil
+}
+
+func (l *lobby) act(ctx context.Context, call toolCall) (answer, error) {
+	act, err := park.ParseAct(call.arguments)
+	if err != nil {
+		return nil, err
+	}
+	act.RetryKey = cmp.Or(act.RetryKey, call.retryKey)
+	run, err := l.park.Act(ctx, act)
+	if err != nil {
+		return nil, err
+	}
+	return newView(ctx, run, lobbyNext), nil
+}
+
+func (l *lobby) scorecard(ctx context.Context, call toolCall) (answer, error) {
+	runID, err := park.ParseRunID(call.arguments)
+	if err != nil {
+		return nil, err
+	}
+	run, err := l.park.Finished(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	if run.Mode == park.ModeMCP {
+		// The count is the operator's concern, and is no reason to keep a scorecard from its owner.
+		if err := l.park.Note(ctx, runID, park.EventScorecardRetrieved); err != nil {
+			l.log.Warn("a scorecard's retrieval was not recorded", "code", park.AsError(err).Code)
+		}
+	}
+	return newCard(ctx, run), nil
+}
