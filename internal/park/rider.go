@@ -10,7 +10,7 @@ import (
 	"github.com/a2apark/a2apark/internal/script"
 )
 
-// ErrWalkedAway, wrapped in a Rider's error, ends its run where it stands, and
+// ErrWalkedAway in a Rider's error ends its run where it stands, and
 // the run is scored. After any other error nothing is scored or stored.
 var ErrWalkedAway = errors.New("the agent stopped before the ride was over")
 

@@ -159,10 +159,10 @@ func (m Mode) acquisition() string {
 }
 
 func (r *RunRecord) actor() Actor {
-	switch {
-	case r.Agent.Type == AgentBuiltin:
+	switch r.Agent.Type {
+	case AgentBuiltin:
 		return Actor{Kind: "park-demo", Alias: DemoName(r.Agent.ID), IsInternal: true}
-	case r.Agent.Type == AgentBrowser:
+	case AgentBrowser:
 		return Actor{Kind: "human-operator", Alias: Anonymous}
 	}
 	return Actor{Kind: "external-operator", Alias: Anonymous}

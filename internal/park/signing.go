@@ -9,7 +9,7 @@ import (
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
-// SharePath, followed by a token, is the page that shows its scorecard.
+// SharePath followed by a token is the page that shows its scorecard.
 const SharePath = "/share.html#"
 
 // finishOf signs a finished run. The token is not stored: it is dated at the

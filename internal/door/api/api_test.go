@@ -36,7 +36,7 @@ type reply struct {
 	value any
 }
 
-// call sends "METHOD /path", and fails unless the reply is JSON with that status.
+// call sends "METHOD /path", and fails unless the reply has that status and is as openapi.json says.
 func (c client) call(status int, route, body string, headers ...string) reply {
 	c.Helper()
 	method, path, _ := strings.Cut(route, " ")
@@ -50,6 +50,7 @@ func (c client) call(status int, route, body string, headers ...string) reply {
 	if err := json.Unmarshal(r.Body.Bytes(), &r.value); err != nil || r.Code != status || r.Header().Get("Content-Type") != "application/json; charset=utf-8" {
 		c.Fatalf("%s gives %d %.300s, want %d", route, r.Code, r.Body, status)
 	}
+	api.CheckReply(c.T, request.Pattern, status, r.value)
 	return r
 }
 
@@ -209,6 +210,7 @@ func TestHealthFollowsTheStore(t *testing.T) {
 	s := parktest.Store(t)
 	c := newClient(t, park.Config{Store: s})
 	c.want(c.call(200, "GET /api/health", ""), "ok", "true", "completionLedgerReady", "true", "rides", fmt.Sprint(len(c.call(200, "GET /api/rides", "").value.([]any))))
+	c.want(c.call(200, "GET /openapi.json", ""), "openapi", "3.1.0")
 	c.want(c.call(200, "GET /api/config", ""), "canonicalOrigin", origin, "checkoutUrl", "", "benchAvailable", "false", "externalAdaptersEnabled", "false")
 	if err := s.Close(); err != nil {
 		t.Fatal(err)

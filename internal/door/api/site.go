@@ -1,6 +1,8 @@
 package api
 
 import (
+	_ "embed"
+
 	"github.com/a2apark/a2apark/internal/door"
 	"github.com/a2apark/a2apark/internal/park"
 )
@@ -50,3 +52,8 @@ func (a api) config(r request) (any, error) {
 }
 
 func (a api) rides(request) (any, error) { return a.park.Listing(), nil }
+
+//go:embed openapi.json
+var description []byte
+
+func (api) openAPI(request) (any, error) { return encoded(description), nil }
