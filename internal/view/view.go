@@ -13,6 +13,7 @@ import (
 	"html/template"
 	"io"
 	"strings"
+	"sync"
 )
 
 var (
@@ -30,9 +31,10 @@ var (
 	mark string
 )
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"count": Count, "seedSource": SeedSource,
-}).ParseFS(templateFiles, "templates/*.html"))
+var templates = sync.OnceValue(func() *template.Template {
+	funcs := template.FuncMap{"count": Count, "seedSource": SeedSource}
+	return template.Must(template.New("").Funcs(funcs).ParseFS(templateFiles, "templates/*.html"))
+})
 
 // Font returns the display font, a Latin subset of Chakra Petch 600, as WOFF2.
 func Font() []byte { return []byte(font) }
@@ -100,7 +102,7 @@ type Report struct {
 // Write writes the whole page.
 func (r Report) Write(w io.Writer) error {
 	encode := func(file string) string { return base64.StdEncoding.EncodeToString([]byte(file)) }
-	return templates.ExecuteTemplate(w, "report", struct {
+	return templates().ExecuteTemplate(w, "report", struct {
 		Report
 		Shared      template.CSS
 		Mark        template.URL
@@ -110,7 +112,7 @@ func (r Report) Write(w io.Writer) error {
 
 func render(name string, data any) (template.HTML, error) {
 	var out strings.Builder
-	if err := templates.ExecuteTemplate(&out, name, data); err != nil {
+	if err := templates().ExecuteTemplate(&out, name, data); err != nil {
 		return "", fmt.Errorf("draw the %s: %w", name, err)
 	}
 	return template.HTML(out.String()), nil
