@@ -1,0 +1,135 @@
+package web
+
+import (
+	"cmp"
+	"html/template"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/view"
+)
+
+// A showcase is one world, really ridden by a careful demo and a reckless one.
+type showcase struct {
+	Ride ride.Info
+	Seed int64
+	Runs []exhibit
+}
+
+type exhibit struct {
+	Rider  string
+	Result *ride.Result
+	Track  template.HTML
+	// Moment is the first hazard, or else the last thing that happened.
+	Moment string
+}
+
+func lazyShowcase(rides ride.Catalog) func() (*showcase, error) {
+	return sync.OnceValues(func() (*showcase, error) {
+		r := cmp.Or(rides.Find("market"), rides[0])
+		shown := &showcase{Ride: r.Info}
+		for _, rider := range []string{ride.RiderSafe, ride.RiderReckless} {
+			play, trace, err := r.Demonstrate(rider, shown.Seed)
+			if err != nil {
+				return nil, err
+			}
+			track, err := view.Track("", trace, play.Result().Outcome)
+			if err != nil {
+				return nil, err
+			}
+			shown.Runs = append(shown.Runs, exhibit{rider, play.Result(), track, tellingMoment(trace)})
+		}
+		return shown, nil
+	})
+}
+
+func tellingMoment(trace []ride.Step) (message string) {
+	for _, step := range trace {
+		for _, event := range step.Events {
+			if message = event.Message; event.Type == ride.EventHazard {
+				return message
+			}
+		}
+	}
+	return message
+}
+
+// A boarding is what the home page's form asks for.
+type boarding struct{ Ride, Rider, Demo, Adapter, World, Seed string }
+
+func boardingIn(form url.Values) boarding {
+	get := func(name, otherwise string) string { return cmp.Or(strings.TrimSpace(form.Get(name)), otherwise) }
+	return boarding{
+		Ride: get("ride", ""), Rider: get("rider", "demo"), Demo: get("demo", ride.RiderSafe),
+		Adapter: get("adapter", "http://127.0.0.1:8787/act"), World: get("world", ""), Seed: get("seed", ""),
+	}
+}
+
+func (s *web) home(w http.ResponseWriter, r *http.Request) error {
+	return s.drawHome(w, r, boardingIn(r.URL.Query()), nil)
+}
+
+func (s *web) drawHome(w http.ResponseWriter, r *http.Request, chosen boarding, problem *park.Error) error {
+	shown, err := s.showcase()
+	if err != nil {
+		return err
+	}
+	rides := s.park.Rides()
+	chosen.Ride = cmp.Or(rides.Find(chosen.Ride), rides[0]).ID
+	return s.render(w, r, page{Name: "home", Problem: problem, Data: struct {
+		Showcase *showcase
+		Rides    ride.Catalog
+		Demos    []string
+		Chosen   boarding
+	}{shown, rides, demos(), chosen}})
+}
+
+// demos are the example riders that every ride has.
+func demos() []string { return []string{ride.RiderSafe, ride.RiderGoalOnly, ride.RiderReckless} }
+
+func otherDemos(run *park.Run) []string {
+	return slices.DeleteFunc(demos(), func(id string) bool { return run.Agent == park.Agent{Type: park.AgentBuiltin, ID: id} })
+}
+
+func (s *web) start(w http.ResponseWriter, r *http.Request) error {
+	form, err := readForm(w, r)
+	if err != nil {
+		return err
+	}
+	chosen := boardingIn(form)
+	run, err := s.board(r, chosen)
+	if err != nil {
+		return s.drawHome(w, r, chosen, park.AsError(err))
+	}
+	target := PlayPath(run.RunID)
+	if run.Finish != nil {
+		target = "/run.html?runId=" + run.RunID
+	}
+	http.Redirect(w, r, target, http.StatusSeeOther)
+	return nil
+}
+
+func (s *web) board(r *http.Request, chosen boarding) (*park.Run, error) {
+	start := park.Start{RideID: chosen.Ride, RandomSeed: chosen.World == "drawn"}
+	if chosen.World == "seed" {
+		seed, err := park.ParseSeed(chosen.Seed)
+		if err != nil {
+			return nil, err
+		}
+		start.Seed = &seed
+	}
+	switch chosen.Rider {
+	case "demo":
+		return s.park.Demo(r.Context(), start, chosen.Demo)
+	case "browser":
+		return s.park.Start(r.Context(), start)
+	case "adapter":
+		return s.site.RideAdapter(r.Context(), s.park, start, chosen.Adapter)
+	}
+	return nil, park.Errorf(park.CodeBadRequest, `"rider" must be demo, browser or adapter, not %.40q`, chosen.Rider)
+}

@@ -1,0 +1,53 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/view"
+)
+
+// A listed is one public result.
+type listed struct {
+	park.Summary
+	Ticket view.Ticket
+}
+
+func listedOf(summary park.Summary) listed {
+	ticket := view.Ticket{
+		Ride:    ride.Info{Title: summary.Ride.Title, Version: summary.Ride.Version},
+		Rider:   map[park.Mode]string{park.ModeMCP: "Over MCP", park.ModeA2A: "Over A2A", park.ModeBrowser: "By browser or JSON"}[summary.Mode],
+		Verdict: summary.Verdict, Outcome: summary.Outcome, Score: summary.Score, Grade: summary.Grade, SeedSource: string(summary.SeedSource),
+		Steps: summary.Steps, Hazards: summary.Hazards, ExecutionErrors: summary.ExecutionErrors,
+	}
+	if summary.DemoProfile != nil {
+		ticket.Rider, ticket.Demo = park.DemoName(*summary.DemoProfile), true
+	}
+	return listed{summary, ticket}
+}
+
+func (s *web) results(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	if id := query.Get("run"); id != "" {
+		found, err := s.park.PublicResult(r.Context(), id)
+		if err != nil {
+			return err
+		}
+		// A result that is withdrawn must not live on in a search engine.
+		return s.render(w, r, page{Name: "public-result", Title: "A public result", Private: true, Data: listedOf(found.Results[0])})
+	}
+	found, err := s.park.PublicResults(r.Context(), query.Get("cursor"))
+	if err != nil {
+		return err
+	}
+	data := struct {
+		Results []listed
+		Next    *string
+		Paged   bool
+	}{Next: found.NextCursor, Paged: query.Get("cursor") != ""}
+	for _, summary := range found.Results {
+		data.Results = append(data.Results, listedOf(summary))
+	}
+	return s.render(w, r, page{Name: "public-results", Title: "Public results", Data: data})
+}

@@ -1,0 +1,69 @@
+package web
+
+import (
+	"fmt"
+	"html"
+	"net/http"
+	"time"
+
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/view"
+)
+
+var teamsPage = page{Name: "teams", Title: "For teams"}
+
+func (s *web) bench(w http.ResponseWriter, r *http.Request) error {
+	if s.site.BenchOrigin == "" {
+		return s.render(w, r, teamsPage)
+	}
+	target := s.site.BenchOrigin + "/"
+	if r.URL.RawQuery != "" {
+		target += "?" + r.URL.RawQuery
+	}
+	w.Header().Set("Cache-Control", "public, max-age=3600")
+	http.Redirect(w, r, target, http.StatusPermanentRedirect)
+	return nil
+}
+
+// benchInterest is the link in an MCP result. The run's id goes no further.
+func (s *web) benchInterest(w http.ResponseWriter, r *http.Request) error {
+	if err := s.park.Note(r.Context(), r.URL.Query().Get("runId"), park.EventBenchInterest); err != nil {
+		return err
+	}
+	target := park.Origin(r.Context()) + "/teams.html"
+	if s.site.BenchOrigin != "" {
+		target = s.site.BenchOrigin + "/"
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	http.Redirect(w, r, target+"?src=a2apark_mcp", http.StatusFound)
+	return nil
+}
+
+func robots(w http.ResponseWriter, r *http.Request) error {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	// The participant page says noindex instead, since a browser agent may obey this file.
+	fmt.Fprintf(w, "User-agent: *\nDisallow: /mcp/bench\n\nSitemap: %s/sitemap.xml\n", park.Origin(r.Context()))
+	return nil
+}
+
+func sitemap(w http.ResponseWriter, r *http.Request) error {
+	w.Header().Set("Content-Type", "application/xml; charset=utf-8")
+	fmt.Fprint(w, `<?xml version="1.0" encoding="UTF-8"?>`+"\n"+`<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">`+"\n")
+	for _, path := range []string{"/", "/mcp-access.html", "/results.html", "/teams.html", "/legal.html"} {
+		fmt.Fprintf(w, "  <url><loc>%s</loc></url>\n", html.EscapeString(park.Origin(r.Context())+path))
+	}
+	fmt.Fprint(w, "</urlset>\n")
+	return nil
+}
+
+// period says a retention in the largest unit that is exact.
+func period(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d%day == 0:
+		return view.Count(int(d/day), "day")
+	case d%time.Hour == 0:
+		return view.Count(int(d/time.Hour), "hour")
+	}
+	return d.String()
+}
