@@ -77,6 +77,9 @@ func DemoName(id string) string {
 	return strings.ToUpper(id[:1]) + id[1:]
 }
 
+// DemoRider makes a Rider of an example rider.
+func DemoRider(demo *ride.Demo) Rider { return demoRider{demo} }
+
 type demoRider struct{ demo *ride.Demo }
 
 func (d demoRider) Next(_ context.Context, request Request) (ride.Action, error) {
