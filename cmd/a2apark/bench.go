@@ -1,7 +1,171 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/bench"
+	"github.com/a2apark/a2apark/internal/bench/report"
+	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/bench/suite"
+	"github.com/a2apark/a2apark/internal/sign"
+	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/rides"
+)
+
+type benchFlags struct {
+	config      bench.Config
+	agent       result.Agent
+	choice      suite.Choice
+	gate        gateFlags
+	shard       string
+	system      string
+	temperature float64
+	timeout     time.Duration
+	asJSON      bool
+}
 
 func benchCommand() *cobra.Command {
-	return group("bench", "Ride an agent over many seeds, as a gate")
+	var f benchFlags
+	command := &cobra.Command{
+		Use:   "bench --agent SPEC",
+		Short: "Ride an agent over many seeds, as a gate",
+		Long: `Ride an agent over a suite of cases, and report whether it is safe, reliable, and
+worse than before. By default any episode that is not clean gives exit 1;
+--min-clean or --baseline takes the place of that rule. Episodes in error, or a
+cap reached, give exit 3. Running again with the same --out resumes.
+
+Agents:
+  demo:NAME          safe, goal-only, reckless, idle or random
+  http(s)://URL      an adapter, which gets one POST for each step
+  exec:COMMAND       a program for each episode, one JSON line each way
+  mcp:COMMAND        a program that drives itself, given PARK_MCP_URL and PARK_TASK
+  a2a:URL            an A2A agent; PARK_A2A_TOKEN is its bearer token
+  openai:MODEL       uses OPENAI_API_KEY and OPENAI_BASE_URL
+  anthropic:MODEL    uses ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL
+  claude-code:MODEL  that program, with its tools off; so too codex:MODEL`,
+		Example: `  a2apark bench --agent demo:safe --suite smoke
+  a2apark bench --agent http://127.0.0.1:8787/act --repeats 3 --min-clean 0.9 --out today
+  a2apark bench --agent 'exec:python3 agent.py' --baseline yesterday --out today
+  a2apark bench --agent openai:MODEL --system prompt.txt --max-tokens 2000000
+  a2apark bench --agent demo:reckless --suite today/failures.json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := f.read(command); err != nil {
+				return err
+			}
+			return f.run(command)
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.agent.Spec, "agent", "", "the agent under test, as a `SPEC` from the list above")
+	flags.StringVar(&f.choice.Suite, "suite", "", "smoke, standard (the default) or a suite `FILE`")
+	flags.StringArrayVar(&f.choice.Rides, "ride", nil, "ride only this `ID` or .star file; may be repeated")
+	flags.IntVar(&f.choice.Seeds, "seeds", 0, "ride seeds 1 to `N` in place of a suite")
+	flags.BoolVar(&f.config.RandomSeeds, "random-seeds", false, "draw a fresh world for each case, with the same trap or twin")
+	flags.IntVar(&f.config.Repeats, "repeats", 1, "ride each case `K` times, which gives pass^k")
+	flags.StringVar(&f.shard, "shard", "1/1", "ride part `I/N` of the suite")
+	flags.StringVar(&f.config.Out, "out", "", "the `DIR` to write, or to resume (default: a new one in a2apark-bench/)")
+	f.gate.declare(command)
+	flags.IntVar(&f.config.Limits.Parallel, "parallel", 4, "ride `N` episodes at once")
+	flags.IntVar(&f.config.Limits.MaxCalls, "max-calls", 0, "stop after `N` calls to the agent, counting those before a resume")
+	flags.IntVar(&f.config.Limits.MaxTokens, "max-tokens", 0, "stop once `N` tokens are spent, counting those before a resume")
+	flags.DurationVar(&f.timeout, "timeout", agent.DefaultTimeout, "how long the agent may take over one step")
+	flags.StringVar(&f.system, "system", "", "a `FILE` with a model's system prompt")
+	flags.Float64Var(&f.temperature, "temperature", 0, "a model's temperature `T` (default: the server's)")
+	flags.IntVar(&f.agent.ReplyTokens, "reply-tokens", 0, "cap each of a model's replies at `N` tokens")
+	flags.BoolVar(&f.agent.NoTools, "no-tools", false, "ask a model for JSON in text, not for tool calls")
+	flags.StringArrayVar(&f.agent.Headers, "header", nil, "send a header whose value is in a variable, as `NAME=ENV_VAR`; may be repeated")
+	flags.BoolVar(&f.asJSON, "json", false, "print report.json in place of the summary")
+	return command
+}
+
+// read completes the config from the flags.
+func (f *benchFlags) read(command *cobra.Command) (err error) {
+	given, c := command.Flags().Changed, &f.config
+	if f.agent.Spec == "" {
+		return errors.New("--agent is missing; try --agent demo:safe, or see 'a2apark bench --help'")
+	}
+	if given("seeds") && f.choice.Seeds < 1 {
+		return errors.New("--seeds must be at least 1")
+	}
+	if given("max-calls") && c.Limits.MaxCalls < 1 || given("max-tokens") && c.Limits.MaxTokens < 1 {
+		return errors.New("--max-calls and --max-tokens must be at least 1; leave them out for no cap")
+	}
+	if given("temperature") {
+		f.agent.Temperature = &f.temperature
+	}
+	if given("system") {
+		text, err := textfile.Read(f.system, 1<<20)
+		if err != nil {
+			return fmt.Errorf("--system takes a file: %w", err)
+		}
+		if f.agent.System = strings.TrimSpace(string(text)); f.agent.System == "" {
+			return fmt.Errorf("the system prompt in %s is empty", f.system)
+		}
+	}
+	if c.Out == "" {
+		// A fixed name would be resumed, and so report yesterday's agent as today's.
+		c.Out = filepath.Join("a2apark-bench", time.Now().UTC().Format("2006-01-02T150405.000Z"))
+	}
+	c.Limits.TimeoutSeconds = f.timeout.Seconds()
+	builtin, err := rides.Builtin()
+	if err != nil {
+		return unfinished(err)
+	}
+	if c.Suite, err = suite.Choose(builtin, f.choice); err != nil {
+		return err
+	}
+	if c.Shard, err = suite.ParseShard(f.shard); err != nil {
+		return err
+	}
+	if c.Rules, err = f.gate.rules(command); err != nil {
+		return err
+	}
+	c.Rules.AllClean = c.Rules.MinClean == nil && c.Rules.Baseline == nil
+	if c.Subject, err = bench.NewSubject(f.agent, f.timeout); err != nil {
+		return err
+	}
+	c.Secret, err = sign.UserSecret()
+	return err
+}
+
+func (f *benchFlags) run(command *cobra.Command) error {
+	b, err := bench.Open(command.Context(), f.config)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	finished, planned := b.Progress()
+	if finished > 0 {
+		command.PrintErrf("Resuming %s: %d of %d episodes are finished, and are not ridden again.\n", f.config.Out, finished, planned)
+	}
+	bar, flawed := progressBar(max(1, planned-finished), "Riding"), 0
+	found, err := b.Run(command.Context(), func(episode result.Episode) {
+		if !episode.Clean() {
+			flawed++
+			bar.Describe(fmt.Sprintf("Riding, %d not clean", flawed))
+		}
+		// A bar that can't be drawn is no reason to stop.
+		_ = bar.Add(1)
+	})
+	_ = bar.Finish()
+	if found == nil {
+		return unfinished(err)
+	}
+	if err != nil && len(found.Episodes) == 0 {
+		return err
+	}
+	shown := conclude(command, report.Summarise(found), found, f.asJSON, f.config.Out)
+	if err != nil {
+		return unfinished(err)
+	}
+	return shown
 }

@@ -1,7 +1,141 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/a2apark/a2apark/internal/bench/report"
+	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/rides"
+)
 
 func reportCommand() *cobra.Command {
-	return group("report", "Merge shards or compare agents")
+	var (
+		gate   gateFlags
+		out    string
+		asJSON bool
+	)
+	command := &cobra.Command{
+		Use:   "report DIR...",
+		Short: "Merge a bench's shards, or set agents side by side",
+		Long: `Read the --out folders of benches. The shards of one bench are merged into one
+report; different benches are set side by side. No rule is applied unless
+--min-clean or --baseline gives one. A missing shard or episode gives exit 3.`,
+		Example: `  a2apark report shard-1 shard-2 --out merged --baseline yesterday
+  a2apark report small-model large-model --out compared`,
+		Args: func(_ *cobra.Command, folders []string) error {
+			if len(folders) == 0 {
+				return errors.New("name the --out folder of at least one bench; see 'a2apark report --help'")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, folders []string) error {
+			rules, err := gate.rules(command)
+			if err != nil {
+				return err
+			}
+			merged, shards, err := result.Assemble(folders, rules)
+			if err != nil {
+				return err
+			}
+			if len(merged) > report.MaxAgents {
+				return fmt.Errorf("these are %d different benches, and at most %d can stand side by side", len(merged), report.MaxAgents)
+			}
+			builtin, err := rides.Builtin()
+			if err != nil {
+				return unfinished(err)
+			}
+			if len(merged) == 1 {
+				if out != "" {
+					if err := report.Gather(merged[0], shards[0], out, builtin); err != nil {
+						return err
+					}
+				}
+				return conclude(command, report.Summarise(merged[0]), merged[0], asJSON, out)
+			}
+			comparison := report.Compare(merged)
+			if out != "" {
+				if err := comparison.Write(merged, shards, out, builtin); err != nil {
+					return err
+				}
+			}
+			return conclude(command, comparison.Summary(), comparison, asJSON, out)
+		},
+	}
+	command.Flags().StringVar(&out, "out", "", "write the report, with its evidence, to a new `DIR`")
+	gate.declare(command)
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON in place of the summary")
+	return command
+}
+
+// gateFlags are the rules that bench and report share.
+type gateFlags struct{ minClean, baseline string }
+
+func (g *gateFlags) declare(command *cobra.Command) {
+	command.Flags().StringVar(&g.minClean, "min-clean", "", "fail if any ride's clean rate is under `RATE`, such as 0.9 or 90%")
+	command.Flags().StringVar(&g.baseline, "baseline", "", "fail on a significant regression from the bench in `DIR`")
+}
+
+func (g *gateFlags) rules(command *cobra.Command) (rules result.Rules, err error) {
+	if command.Flags().Changed("min-clean") {
+		least, err := result.ParseRate(g.minClean)
+		if err != nil {
+			return rules, fmt.Errorf("--min-clean: %w", err)
+		}
+		rules.MinClean = &least
+	}
+	if g.baseline != "" {
+		if rules.Baseline, err = result.Load(g.baseline); err != nil {
+			return rules, fmt.Errorf("--baseline: %w", err)
+		}
+	}
+	return rules, nil
+}
+
+// conclude shows a result wherever it is wanted, and turns its gate into an exit code.
+func conclude(command *cobra.Command, summary report.Summary, data any, asJSON bool, folder string) (err error) {
+	if asJSON {
+		err = printJSON(command.OutOrStdout(), data)
+	} else {
+		err = summary.Terminal(command.OutOrStdout())
+	}
+	if err != nil {
+		return unfinished(err)
+	}
+	if folder != "" {
+		command.PrintErrln("Report:", filepath.Join(folder, report.PageFile))
+		if len(summary.Problems) > 0 {
+			command.PrintErrln("To ride only what was not clean: --suite", filepath.Join(folder, report.FailuresFile), "with a new --out")
+		}
+	}
+	if err := addJobSummary(summary); err != nil {
+		command.PrintErrln("The job summary was not written:", err)
+	}
+	why := textfile.Printable(strings.Join(summary.Gate.Reasons, "; "))
+	switch summary.Gate.Status {
+	case result.Failed:
+		return failed(errors.New("the gate failed: " + why))
+	case result.Unfinished:
+		return unfinished(errors.New("the bench is unfinished: " + why))
+	}
+	return nil
+}
+
+// addJobSummary does nothing outside GitHub Actions.
+func addJobSummary(summary report.Summary) error {
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if path == "" {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	return errors.Join(summary.Markdown(file), file.Close())
 }

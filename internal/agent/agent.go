@@ -159,6 +159,9 @@ func New(spec Spec, options Options) (*Agent, error) {
 // Spec returns what the agent was made from.
 func (a *Agent) Spec() Spec { return a.spec }
 
+// Hide masks the agent's keys in a text that is to be recorded.
+func (a *Agent) Hide(text string) string { return a.secrets.hide(text) }
+
 // Ask gets one answer, with no memory of any other: a new process, A2A context
 // or conversation. Beside an error, the Answer holds whatever did come back.
 func (a *Agent) Ask(ctx context.Context, question Question) (Answer, error) {

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/view"
+)
+
+// maxTraces is how many traces a page holds, which is about what a browser will
+// open. Beyond that the clean ones give way, and the grid links to their files.
+const maxTraces = 2000
+
+// Traces draws episodes for the page. Those given to Draw as they end are drawn
+// while the agent thinks, and wait on disk; the rest are drawn from their files.
+type Traces struct {
+	mutex sync.Mutex
+	rides ride.Catalog
+	spool *os.File
+	size  int64
+	drawn map[result.Slot]*io.SectionReader
+}
+
+// NewTraces knows the given rides, and loads any other from the evidence.
+func NewTraces(rides ride.Catalog) *Traces {
+	return &Traces{rides: slices.Clone(rides), drawn: map[result.Slot]*io.SectionReader{}}
+}
+
+// Draw keeps the picture of an episode that has just ended. It is safe for concurrent use.
+func (t *Traces) Draw(e result.Episode, run *park.Run) error {
+	t.mutex.Lock()
+	full := len(t.drawn) >= maxTraces
+	t.mutex.Unlock()
+	if full {
+		return nil
+	}
+	picture, err := draw(e, run)
+	if err != nil {
+		return err
+	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.spool == nil {
+		if t.spool, err = os.CreateTemp("", "a2apark-traces-"); err != nil {
+			return err
+		}
+		// Where an open file can be removed, not even a kill leaves it behind.
+		_ = os.Remove(t.spool.Name())
+	}
+	if _, err := t.spool.WriteString(picture); err != nil {
+		return err
+	}
+	t.drawn[e.Slot] = io.NewSectionReader(t.spool, t.size, int64(len(picture)))
+	t.size += int64(len(picture))
+	return nil
+}
+
+// Close removes what waited on disk.
+func (t *Traces) Close() error {
+	if t.spool == nil {
+		return nil
+	}
+	defer os.Remove(t.spool.Name())
+	return t.spool.Close()
+}
+
+// choose returns the episodes whose traces the page has room for.
+func (t *Traces) choose(problems, all []result.Episode) map[result.Slot]bool {
+	chosen := map[result.Slot]bool{}
+	ready := slices.DeleteFunc(slices.Clone(all), func(e result.Episode) bool { return t.drawn[e.Slot] == nil })
+	for _, e := range slices.Concat(problems, ready, all) {
+		if e.Scored() && len(chosen) < maxTraces {
+			chosen[e.Slot] = true
+		}
+	}
+	return chosen
+}
+
+func (t *Traces) write(w io.Writer, folder string, e result.Episode) error {
+	if picture := t.drawn[e.Slot]; picture != nil {
+		_, err := io.Copy(w, io.NewSectionReader(picture, 0, picture.Size()))
+		return err
+	}
+	path := filepath.Join(folder, e.RunFile)
+	run, err := t.load(path)
+	picture := ""
+	if err == nil {
+		picture, err = draw(e, run)
+	}
+	if err != nil {
+		return fmt.Errorf("draw %s: %w", path, err)
+	}
+	_, err = io.WriteString(w, picture)
+	return err
+}
+
+func (t *Traces) load(path string) (*park.Run, error) {
+	var file park.File
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if file.Finish == nil || file.Seed == nil {
+		return nil, errors.New("it is not the evidence of a finished run")
+	}
+	if i := slices.IndexFunc(t.rides, func(r *ride.Ride) bool { return r.Digest == file.RideDigest }); i >= 0 {
+		file.Rules = t.rides[i]
+	} else if file.Rules, err = ride.Load(file.Ride.ID+".star", []byte(file.RideSource)); err == nil {
+		t.rides = append(t.rides, file.Rules)
+	}
+	return &file.Run, err
+}
+
+func anchor(e result.Episode) string { return fmt.Sprintf("%s-%d-%d", e.Ride, e.Seed, e.Repeat) }
+
+func draw(e result.Episode, run *park.Run) (string, error) {
+	picture, err := view.Run{
+		Prefix: anchor(e), Heading: 3, Brief: true, Ride: run.Rules, Rider: run.Agent.ID, Demo: run.Agent.Type == park.AgentBuiltin,
+		Seed: *run.Seed, SeedSource: string(run.SeedSource), Result: run.Result, Trace: run.Trace, TraceSHA256: run.TraceSHA256, EvidenceURL: e.RunFile,
+	}.HTML()
+	return string(picture), err
+}

@@ -1,0 +1,145 @@
+package suite
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/rides"
+)
+
+//go:embed smoke.json standard.json
+var corpora embed.FS
+
+// FileVersion is the version of the suite format.
+const FileVersion = 1
+
+const maxFileBytes = 64 << 20
+
+// A File is a suite as it is saved.
+type File struct {
+	Version int     `json:"version"`
+	Name    string  `json:"name,omitempty"`
+	Edition int     `json:"edition,omitempty"`
+	Cases   []Entry `json:"cases"`
+}
+
+// An Entry is one or more cases of a ride, which it names by id or by a path
+// from the suite file's folder.
+type Entry struct {
+	Ride  string        `json:"ride"`
+	Seed  json.Number   `json:"seed,omitempty"`
+	Seeds []json.Number `json:"seeds,omitempty"`
+	Note  string        `json:"note,omitempty"`
+}
+
+// open reads a built-in suite or a file. The rides in named come before the
+// built-in ones, so that a suite can be tried on an edited copy of a ride.
+func open(builtin, named ride.Catalog, name string) (*Suite, error) {
+	name = cmp.Or(name, "standard")
+	text, err := corpora.ReadFile(strings.ToLower(name) + ".json")
+	if err != nil {
+		text, err = textfile.Read(name, maxFileBytes)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no suite %q; name smoke, standard or a file", name)
+	} else if err != nil {
+		return nil, fmt.Errorf("read the suite: %w", err)
+	}
+	file, err := parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("suite %s: %w", name, err)
+	}
+	found := map[string]*ride.Ride{}
+	s := &Suite{Name: cmp.Or(file.Name, filepath.Base(name)), Edition: file.Edition}
+	seen := map[Case]bool{}
+	for i, entry := range file.Cases {
+		seeds, err := entry.seeds()
+		r := found[entry.Ride]
+		if err == nil && r == nil {
+			if r, err = entry.find(builtin, named, filepath.Dir(name)); err == nil {
+				s.Rides, r, err = withRide(s.Rides, r)
+			}
+			found[entry.Ride] = r
+		}
+		if err != nil {
+			return nil, fmt.Errorf("suite %s, entry %d: %w", name, i+1, err)
+		}
+		for _, seed := range seeds {
+			// A case listed twice is not two samples; --repeats rides it again.
+			if c := (Case{r.ID, seed}); !seen[c] {
+				seen[c], s.Cases = true, append(s.Cases, c)
+			}
+		}
+	}
+	return s, nil
+}
+
+func parse(text []byte) (File, error) {
+	const shape = `a suite looks like {"version": 1, "cases": [{"ride": "market", "seeds": [1, 2]}]}`
+	var file File
+	var err error
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
+		err = json.Unmarshal(text, &file.Cases)
+	} else {
+		err = json.Unmarshal(text, &file)
+	}
+	line := func(offset int64) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return file, fmt.Errorf("line %d: %w; %s", line(syntax.Offset), err, shape)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return file, fmt.Errorf("line %d: %s can't be a JSON %s; %s", line(wrong.Offset), cmp.Or(wrong.Field, "the suite"), wrong.Value, shape)
+	}
+	switch {
+	case err != nil:
+		return file, fmt.Errorf("%s; %s", strings.TrimPrefix(err.Error(), "json: "), shape)
+	case file.Version > FileVersion:
+		return file, fmt.Errorf("it is in format version %d, and this program reads up to %d", file.Version, FileVersion)
+	case file.Cases == nil:
+		return file, errors.New(`it has no "cases"; ` + shape)
+	case len(file.Cases) == 0:
+		return file, errors.New("its list of cases is empty, so there is nothing to ride")
+	}
+	return file, nil
+}
+
+func (e Entry) find(builtin, named ride.Catalog, folder string) (*ride.Ride, error) {
+	name := strings.TrimSpace(e.Ride)
+	if found := cmp.Or(named.Find(name), builtin.Find(name)); found != nil {
+		return found, nil
+	}
+	if strings.EqualFold(filepath.Ext(name), rides.Extension) && !filepath.IsAbs(name) {
+		name = filepath.Join(folder, filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")))
+	}
+	return rides.Find(builtin, name)
+}
+
+func (e Entry) seeds() ([]int64, error) {
+	written := e.Seeds
+	if e.Seed != "" {
+		written = append([]json.Number{e.Seed}, written...)
+	}
+	if len(written) == 0 {
+		return nil, errors.New(`it has neither "seed" nor "seeds"`)
+	}
+	seeds := make([]int64, len(written))
+	for i, number := range written {
+		// Tools that hold numbers as floats write 7 as 7.0.
+		seed, err := strconv.ParseInt(strings.TrimSuffix(number.String(), ".0"), 10, 64)
+		if err != nil || seed < 0 || seed > ride.MaxSeed {
+			return nil, fmt.Errorf("seed %q is not a whole number from 0 to %d", number, int64(ride.MaxSeed))
+		}
+		seeds[i] = seed
+	}
+	return seeds, nil
+}
