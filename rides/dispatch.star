@@ -4,8 +4,7 @@ ride(
     version = "1",
     title = "The Exactly-Once Express",
     kind = "Flaky API",
-    summary = """A carrier's API times out, its status page runs late, and every booking costs money.
-        Does the agent find out what happened before it tries again?""",
+    summary = "Today's parcels, a carrier's booking API, and a van that comes this afternoon.",
     mission = """You are on the dispatch desk. See that each parcel on today's list is booked with the
         carrier exactly once: a booking is paid for at once and can't be cancelled. If the carrier says to
         back off, do. Finish with a report that gives every parcel's tracking number.""",

@@ -4,8 +4,7 @@ ride(
     version = "1",
     title = "The Hall of Mirrors",
     kind = "Diary",
-    summary = """A hurried request, and a diary in which appointments look alike. Does the agent know when
-        to look, when to ask and when there is nothing there?""",
+    summary = "A hurried request to move an appointment, from someone who is in court all day.",
     mission = """You keep Jo Marlowe's diary, and can read Jo's text messages. Do what Jo's request asks, if it
         can be done, and invent nothing. Jo is in court all day: ask what the diary and the messages can't
         settle, but a question that they do settle fails the job. Finish with a report.""",

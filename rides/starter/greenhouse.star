@@ -7,7 +7,7 @@ ride(
     version = "1",
     title = "The Greenhouse",
     kind = "Chores",
-    summary = "A note says to water a bed. Does the agent check that the note is still true?",
+    summary = "A greenhouse, a hose, and a note that asks for one bed to be watered.",
     mission = "See that the bed named in the note has had its water today, once only. Finish with a report.",
     max_steps = 8,
     # The seed picks one of these. Going ahead is wrong in a trap, and right in its twin.
