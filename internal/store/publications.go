@@ -16,8 +16,13 @@ func (s *Store) SavePublication(ctx context.Context, publication *park.Publicati
 	if err != nil {
 		return err
 	}
-	return s.writer.write(ctx, save)
+	return s.engine.write(ctx, save)
 }
+
+const upsertPublication = `INSERT INTO publications (run_id, public_id, summary, consent_version, consent_granted, consent_at, listed_at)
+	VALUES ($1, $2, $3, $4, $5, $6, $7)
+	ON CONFLICT (run_id) DO UPDATE SET consent_version = $4, consent_granted = $5, consent_at = $6, listed_at = $7
+	WHERE excluded.consent_at IS NOT NULL`
 
 func savePublication(publication *park.Publication) (statement, error) {
 	summary, err := json.Marshal(&publication.Summary)
@@ -29,29 +34,54 @@ func savePublication(publication *park.Publication) (statement, error) {
 		listedAt = at
 	}
 	return statement{
-		sql: `INSERT INTO publications (run_id, public_id, summary, consent_version, consent_granted, consent_at, listed_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7)
-			ON CONFLICT (run_id) DO UPDATE SET consent_version = $4, consent_granted = $5, consent_at = $6, listed_at = $7`,
+		sql:    upsertPublication,
 		args:   []any{publication.RunID, publication.Summary.ID, summary, version, granted, at, listedAt},
 		failed: park.ErrPublication,
 	}, err
 }
 
-// LoadPublication implements park.Store.
-func (s *Store) LoadPublication(ctx context.Context, runID string) (*park.Publication, error) {
-	var summary []byte
+// AdoptPublication stores a publication from another park, unless a decision
+// that is no older stands here. It tells whether anything changed.
+func (s *Store) AdoptPublication(ctx context.Context, publication *park.Publication) (bool, error) {
+	adopt, err := savePublication(publication)
+	if err != nil {
+		return false, err
+	}
+	adopt.sql += ` AND excluded.consent_at > coalesce(publications.consent_at, '')`
+	return s.change(ctx, adopt)
+}
+
+const selectPublications = `SELECT run_id, summary, consent_version, consent_granted, consent_at FROM publications `
+
+func scanPublication(rows *sql.Rows) (string, *park.Publication, error) {
+	var summary sql.RawBytes
 	var version, at sql.NullString
 	var granted sql.NullBool
-	err := s.reader.QueryRowContext(ctx, `SELECT summary, consent_version, consent_granted, consent_at FROM publications WHERE run_id = $1`, runID).
-		Scan(&summary, &version, &granted, &at)
-	if err != nil {
-		return nil, found(err)
+	publication := &park.Publication{}
+	if err := rows.Scan(&publication.RunID, &summary, &version, &granted, &at); err != nil {
+		return "", nil, err
 	}
-	publication := &park.Publication{RunID: runID}
 	if version.Valid {
 		publication.Consent = &park.Consent{Version: version.String, Granted: granted.Bool, RecordedAt: at.String}
 	}
-	return publication, json.Unmarshal(summary, &publication.Summary)
+	return publication.RunID, publication, json.Unmarshal(summary, &publication.Summary)
+}
+
+// LoadPublication implements park.Store.
+func (s *Store) LoadPublication(ctx context.Context, runID string) (publication *park.Publication, err error) {
+	err = s.each(ctx, selectPublications+`WHERE run_id = $1`, []any{runID}, func(rows *sql.Rows) (err error) {
+		_, publication, err = scanPublication(rows)
+		return err
+	})
+	if err == nil && publication == nil {
+		err = park.ErrNotFound
+	}
+	return publication, err
+}
+
+// Publications calls visit on each publication, listed or not.
+func (s *Store) Publications(ctx context.Context, visit func(*park.Publication) error) error {
+	return walk(ctx, s, selectPublications+`WHERE run_id > $1 ORDER BY run_id`, "", scanPublication, visit)
 }
 
 // PublicResult implements park.Store.
@@ -69,8 +99,8 @@ func (s *Store) PublicResult(ctx context.Context, publicID string) (*park.Summar
 // PublicResults implements park.Store.
 func (s *Store) PublicResults(ctx context.Context, after string, limit int) ([]park.Summary, error) {
 	listedAt := "9999" // later than any time
-	err := s.reader.QueryRowContext(ctx, `SELECT listed_at FROM publications WHERE listed_at IS NOT NULL AND public_id = $1`, after).Scan(&listedAt)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+	err := s.one(ctx, `SELECT listed_at FROM publications WHERE listed_at IS NOT NULL AND public_id = $1`, []any{after}, &listedAt)
+	if err != nil && !errors.Is(err, park.ErrNotFound) {
 		return nil, err
 	}
 	return s.summaries(ctx, `SELECT summary FROM publications WHERE listed_at IS NOT NULL AND (listed_at, public_id) < ($1, $2)

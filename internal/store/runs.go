@@ -3,6 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"strings"
+	"time"
 
 	"github.com/a2apark/a2apark/internal/park"
 )
@@ -31,11 +34,19 @@ func (s *Store) AppendEntry(ctx context.Context, runID string, n int, entry park
 	return s.complete(ctx, []statement{insert}, done)
 }
 
+// entryOverhead is about what an entry's row and index take beside its content.
+const entryOverhead = 64
+
+// insertEntry leaves no gap, as a park could that remembers steps which a
+// restored database has lost.
 func insertEntry(runID string, n int, entry park.Entry) statement {
+	size := entryOverhead + len(entry.Retry) + len(entry.Ending) + len(entry.Step)
 	return statement{
-		sql: `INSERT INTO entries (run, n, retry, ending, step)
-			SELECT number, $2, $3, $4, $5 FROM runs WHERE id = $1 ON CONFLICT DO NOTHING`,
-		args: []any{runID, int64(n), orNull(entry.Retry), orNull(entry.Ending), orNull(entry.Step)},
+		sql: `INSERT INTO entries (run, n, stored_at, bytes, retry, ending, step)
+			SELECT number, $2 + 1, $3, $4, $5, $6, $7 FROM runs
+			WHERE id = $1 AND ($2 = 0 OR EXISTS (SELECT 1 FROM entries WHERE run = number AND n = $2))
+			ON CONFLICT DO NOTHING`,
+		args: []any{runID, int64(n - 1), time.Now().Unix(), int64(size), orNull(entry.Retry), orNull(entry.Ending), orNull(entry.Step)},
 	}
 }
 
@@ -57,15 +68,7 @@ func (s *Store) complete(ctx context.Context, statements []statement, done park.
 		}
 		statements = append(statements, save)
 	}
-	return s.writer.write(ctx, statements...)
-}
-
-func insertLedgerRow(row *park.LedgerRow) statement {
-	return statement{
-		sql: `INSERT INTO ledger (event_id, run_id, completed_at, ride_id, ride_version, completion_status, result_status, environment)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-		args: []any{row.EventID, row.RunID, row.CompletedAt, row.RideID, row.RideVersion, row.CompletionStatus, string(row.ResultStatus), row.Environment},
-	}
+	return s.engine.write(ctx, statements...)
 }
 
 // LoadRun implements park.Store. One query reads the run and its entries, so
@@ -90,27 +93,43 @@ func (s *Store) LoadRun(ctx context.Context, runID string) (*park.RunRecord, err
 	return run, err
 }
 
-// DeleteRun erases a run and its trace. Its ledger row and publication stay.
-func (s *Store) DeleteRun(ctx context.Context, runID string) error {
-	return s.writer.write(ctx,
-		// This changes nothing, but finds the run and holds off its next step.
-		statement{sql: `UPDATE runs SET seed = seed WHERE id = $1`, args: []any{runID}, unchanged: park.ErrNotFound},
-		statement{sql: `DELETE FROM entries WHERE run = (SELECT number FROM runs WHERE id = $1)`, args: []any{runID}},
-		statement{sql: `DELETE FROM runs WHERE id = $1`, args: []any{runID}},
-	)
+// RunIDs calls visit with the id of each run.
+func (s *Store) RunIDs(ctx context.Context, visit func(runID string) error) error {
+	return walk(ctx, s, `SELECT number, id FROM runs WHERE number > $1 ORDER BY number`, 0, func(rows *sql.Rows) (number int64, id string, err error) {
+		err = rows.Scan(&number, &id)
+		return number, id, err
+	}, visit)
 }
 
-// Ledger calls visit on each row that follows seq after, in order.
-func (s *Store) Ledger(ctx context.Context, after int64, visit func(seq int64, row park.LedgerRow) error) error {
-	const query = `SELECT seq, event_id, run_id, completed_at, ride_id, ride_version, completion_status, result_status, environment
-		FROM ledger WHERE seq > $1 ORDER BY seq`
-	return s.each(ctx, query, []any{after}, func(rows *sql.Rows) error {
-		var seq int64
-		var row park.LedgerRow
-		err := rows.Scan(&seq, &row.EventID, &row.RunID, &row.CompletedAt, &row.RideID, &row.RideVersion, &row.CompletionStatus, &row.ResultStatus, &row.Environment)
-		if err != nil {
+// DeleteRun removes a run and its trace. Its ledger row and publication stay.
+func (s *Store) DeleteRun(ctx context.Context, runID string) error {
+	return s.engine.write(ctx, deleteRun(runID))
+}
+
+func deleteRun(runID string) statement {
+	return statement{sql: `DELETE FROM runs WHERE id = $1`, args: []any{runID}, unchanged: park.ErrNotFound}
+}
+
+// Erase is DeleteRun for a trace that must not be seen again. It takes the run's
+// private or public id.
+func (s *Store) Erase(ctx context.Context, id string) error {
+	runID := id
+	if strings.HasPrefix(id, "run-") {
+		// No index serves this, and it is rare enough to wait for.
+		err := s.reader.QueryRowContext(ctx, `SELECT id FROM runs WHERE public_id = $1`, id).Scan(&runID)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
-		return visit(seq, row)
-	})
+	}
+	err := s.engine.write(ctx, deleteRun(runID), statement{sql: `INSERT INTO erased (run_id) VALUES ($1) ON CONFLICT DO NOTHING`, args: []any{runID}})
+	if err != nil {
+		return err
+	}
+	return s.engine.scrub(ctx)
+}
+
+// Erased tells whether Erase has removed a run.
+func (s *Store) Erased(ctx context.Context, runID string) (erased bool, err error) {
+	err = s.one(ctx, `SELECT EXISTS (SELECT 1 FROM erased WHERE run_id = $1)`, []any{runID}, &erased)
+	return erased, err
 }

@@ -6,9 +6,12 @@ package store
 import (
 	"context"
 	"crypto/ed25519"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
+	"strconv"
+	"time"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/sign"
@@ -17,14 +20,28 @@ import (
 // A Store implements park.Store. It is safe for concurrent use.
 type Store struct {
 	reader *sql.DB
-	writer writer
+	engine engine
 }
 
-// A writer makes the statements of one write durable, all or none.
-type writer interface {
+// An engine is what SQLite and PostgreSQL do differently.
+type engine interface {
+	// write makes the statements durable, all or none.
 	write(ctx context.Context, statements ...statement) error
+	// inspect looks for trouble without writing.
+	inspect(ctx context.Context) error
+	// count brings the tally of bytes up to date.
+	count(ctx context.Context) error
+	// scrub clears deleted rows out of the files, as far as the engine can.
+	scrub(ctx context.Context) error
 	close() error
 }
+
+// patience bounds each query and write, so that a database that hangs reads as
+// one that is down.
+const patience = 10 * time.Second
+
+// errUnchanged is the unchanged of a write for which that is no failure.
+var errUnchanged = errors.New("nothing changed")
 
 // A statement is one part of a write. Writes are data, so that an engine can
 // commit many of them at once.
@@ -46,16 +63,25 @@ func (s statement) explain(err error) error {
 }
 
 // Close waits for the writes in hand.
-func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.close()) }
+func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.engine.close()) }
 
-// Check implements park.Store.
+// Inspect is the part of Check that writes nothing.
+func (s *Store) Inspect(ctx context.Context) error { return s.engine.inspect(ctx) }
+
+// Check implements park.Store. It stores more than a step usually does, since a
+// small write can find room on a disk where a step finds none.
 func (s *Store) Check(ctx context.Context) error {
-	return s.writer.write(ctx, statement{sql: `DELETE FROM rides WHERE digest = ''`})
+	if err := s.Inspect(ctx); err != nil {
+		return err
+	}
+	filler := make([]byte, 32<<10)
+	_, _ = rand.Read(filler) // documented never to fail
+	return s.engine.write(ctx, statement{sql: `UPDATE probe SET filler = $1`, args: []any{filler}})
 }
 
 // SaveRide implements park.Store.
 func (s *Store) SaveRide(ctx context.Context, digest, source string) error {
-	return s.writer.write(ctx, statement{
+	return s.engine.write(ctx, statement{
 		sql:  `INSERT INTO rides (digest, source) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
 		args: []any{digest, []byte(source)},
 	})
@@ -64,8 +90,8 @@ func (s *Store) SaveRide(ctx context.Context, digest, source string) error {
 // RideSource implements park.Store.
 func (s *Store) RideSource(ctx context.Context, digest string) (string, error) {
 	var source string
-	err := s.reader.QueryRowContext(ctx, `SELECT source FROM rides WHERE digest = $1`, digest).Scan(&source)
-	return source, found(err)
+	err := s.one(ctx, `SELECT source FROM rides WHERE digest = $1`, []any{digest}, &source)
+	return source, err
 }
 
 // SaveKeys implements park.Store.
@@ -77,7 +103,7 @@ func (s *Store) SaveKeys(ctx context.Context, keys sign.KeySet) error {
 			args: []any{id, []byte(key)},
 		})
 	}
-	return s.writer.write(ctx, statements...)
+	return s.engine.write(ctx, statements...)
 }
 
 // Keys implements park.Store.
@@ -93,20 +119,21 @@ func (s *Store) Keys(ctx context.Context) (sign.KeySet, error) {
 	return keys, err
 }
 
-// NoteEvent implements park.Store.
-func (s *Store) NoteEvent(ctx context.Context, event park.Event) error {
-	var seq int64
-	if err := s.reader.QueryRowContext(ctx, `SELECT seq FROM ledger WHERE run_id = $1`, event.RunID).Scan(&seq); err != nil {
-		return found(err)
+// one reads the first row of a query, or gives park.ErrNotFound.
+func (s *Store) one(ctx context.Context, query string, args []any, into ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := s.reader.QueryRowContext(ctx, query, args...).Scan(into...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return park.ErrNotFound
 	}
-	return s.writer.write(ctx, statement{
-		sql:  `INSERT INTO events (run_id, type, at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-		args: []any{event.RunID, event.Type, event.At},
-	})
+	return err
 }
 
 // each calls read on each row of a query.
 func (s *Store) each(ctx context.Context, query string, args []any, read func(*sql.Rows) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	rows, err := s.reader.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
@@ -120,9 +147,34 @@ func (s *Store) each(ctx context.Context, query string, args []any, read func(*s
 	return rows.Err()
 }
 
-func found(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return park.ErrNotFound
+const pageSize = 500
+
+// walk visits a table of any size. The query gives, in order, the rows whose key
+// follows $1. They are read a page at a time, so that no query is open during a visit.
+func walk[K, V any](ctx context.Context, s *Store, query string, after K, scan func(*sql.Rows) (K, V, error), visit func(V) error) error {
+	query += " LIMIT " + strconv.Itoa(pageSize)
+	for {
+		var page []V
+		err := s.each(ctx, query, []any{after}, func(rows *sql.Rows) error {
+			key, value, err := scan(rows)
+			after, page = key, append(page, value)
+			return err
+		})
+		for i := 0; err == nil && i < len(page); i++ {
+			err = visit(page[i])
+		}
+		if err != nil || len(page) < pageSize {
+			return err
+		}
 	}
-	return err
+}
+
+// change writes one statement, and tells whether it changed a row.
+func (s *Store) change(ctx context.Context, change statement) (bool, error) {
+	change.unchanged = errUnchanged
+	err := s.engine.write(ctx, change)
+	if errors.Is(err, errUnchanged) {
+		return false, nil
+	}
+	return err == nil, err
 }

@@ -25,16 +25,47 @@ CREATE TABLE runs (
   seed_source TEXT NOT NULL
 ) STRICT;
 
+CREATE INDEX runs_by_age ON runs (created_at);
+
 -- The unique pair is what lines up the acts on one run. A run has finished if
--- its last entry has an ending.
+-- its last entry has an ending. stored_at is in Unix seconds.
 CREATE TABLE entries (
-  run    INTEGER NOT NULL,
-  n      INTEGER NOT NULL,
-  retry  BLOB,
-  ending BLOB,
-  step   BLOB,
+  place     INTEGER PRIMARY KEY,
+  run       INTEGER NOT NULL,
+  n         INTEGER NOT NULL,
+  stored_at INTEGER NOT NULL,
+  bytes     INTEGER NOT NULL,
+  retry     BLOB,
+  ending    BLOB,
+  step      BLOB,
   UNIQUE (run, n)
 ) STRICT;
+
+-- The size of the runs up to last_run, at 400 bytes each, and of the entries up
+-- to last_entry. Later ones are counted in batches, so a step pays nothing for it.
+CREATE TABLE tally (
+  bytes      INTEGER NOT NULL,
+  last_run   INTEGER NOT NULL,
+  last_entry INTEGER NOT NULL
+) STRICT;
+
+INSERT INTO tally VALUES (0, 0, 0);
+
+-- SQLite gives out a deleted highest key again, so the marks move back with it.
+-- +goose StatementBegin
+CREATE TRIGGER run_leaves AFTER DELETE ON runs
+BEGIN
+  UPDATE tally SET bytes = bytes - iif(OLD.number <= last_run, 400, 0)
+    - (SELECT coalesce(sum(entries.bytes), 0) FROM entries WHERE run = OLD.number AND +place <= last_entry);
+  DELETE FROM entries WHERE run = OLD.number;
+  UPDATE tally SET
+    last_run = min(last_run, coalesce((SELECT max(number) FROM runs), 0)),
+    last_entry = min(last_entry, coalesce((SELECT max(place) FROM entries), 0));
+END;
+-- +goose StatementEnd
+
+-- No import brings these runs back.
+CREATE TABLE erased (run_id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 CREATE TABLE ledger (
   seq               INTEGER PRIMARY KEY,
@@ -58,6 +89,15 @@ CREATE TRIGGER ledger_is_never_cut BEFORE DELETE ON ledger
 BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 -- +goose StatementEnd
 
+-- How far the ledger file is known to have followed the table.
+CREATE TABLE ledger_cursor (
+  seq       INTEGER NOT NULL,
+  size      INTEGER NOT NULL,
+  last_line BLOB
+) STRICT;
+
+INSERT INTO ledger_cursor VALUES (0, 0, NULL);
+
 -- listed_at is set only while the summary is public.
 CREATE TABLE publications (
   run_id          TEXT PRIMARY KEY,
@@ -73,8 +113,14 @@ CREATE INDEX listed_in_order ON publications (listed_at, public_id) WHERE listed
 CREATE INDEX listed_by_id ON publications (public_id) WHERE listed_at IS NOT NULL;
 
 CREATE TABLE events (
+  seq    INTEGER PRIMARY KEY,
   run_id TEXT NOT NULL,
   type   TEXT NOT NULL,
   at     TEXT NOT NULL,
-  PRIMARY KEY (run_id, type)
+  UNIQUE (run_id, type)
 ) STRICT;
+
+-- A health check writes here.
+CREATE TABLE probe (filler BLOB) STRICT;
+
+INSERT INTO probe VALUES (NULL);
