@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
-	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -25,8 +24,11 @@ var fence = regexp.MustCompile("(?s)^```(?:[jJ][sS][oO][nN])?[ \t\r]*\n(.*)```$"
 // ErrFenced is why a fenced answer is refused under the strict rule.
 var ErrFenced = errors.New("it is inside a code fence, and the parse rule is strict")
 
+// Fits returns an error if a value does not fit a schema, as a study's Fits does.
+type Fits func(schema, value json.RawMessage) error
+
 // Parse returns the canonical value of an answer's text. Any error is a *Failure.
-func Parse(text, rule string, schema json.RawMessage) (json.RawMessage, error) {
+func Parse(text, rule string, schema json.RawMessage, fits Fits) (json.RawMessage, error) {
 	text = strings.Trim(text, " \t\r\n")
 	if inside := fence.FindStringSubmatch(text); inside != nil {
 		if rule != journal.ParseFence {
@@ -41,7 +43,7 @@ func Parse(text, rule string, schema json.RawMessage) (json.RawMessage, error) {
 	if err != nil {
 		return nil, &Failure{journal.RejectedNotJSON, errors.New("more text follows the JSON value")}
 	}
-	if err := study.Fits(schema, value); err != nil {
+	if err := fits(schema, value); err != nil {
 		return nil, &Failure{journal.RejectedSchema, fmt.Errorf("it does not fit the schema: %s", clip(err.Error(), 300))}
 	}
 	return value, nil

@@ -57,6 +57,7 @@ type Config struct {
 	History int
 	Token   string
 	Log     Log
+	Fits    Fits
 	// Respond gets the answer. An error that is no *Failure is the program's own.
 	Respond func(context.Context, Turn) (Reply, error)
 }

@@ -136,7 +136,7 @@ func (t *tasks) answer(ctx context.Context, id a2a.TaskID, question journal.Ques
 	}
 	value := json.RawMessage(reply.Text)
 	if !ruled {
-		value, err = Parse(reply.Text, reply.Parse, question.Schema)
+		value, err = Parse(reply.Text, reply.Parse, question.Schema, t.config.Fits)
 	}
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		t.memory.refused = reply.Text

@@ -3,11 +3,9 @@ package study
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"go.starlark.net/starlark"
 
 	"github.com/a2apark/a2apark/internal/script"
@@ -15,9 +13,8 @@ import (
 
 // planning is the host of one call of a study's design function.
 type planning struct {
-	rules   map[string]starlark.Callable
-	fields  map[string][]string // by schema, since many stages share one
-	mistake error               // placed where the faulty piece was made, not at plan(...)
+	*Study
+	mistake error // placed where the faulty piece was made, not at plan(...)
 }
 
 func declarePlan(thread *starlark.Thread, fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
@@ -130,51 +127,4 @@ func (p *Plan) roleNames() string {
 		names[i] = role.Name
 	}
 	return strings.Join(names, ", ")
-}
-
-// schemaFields checks a stage's schema, and returns its top-level fields, sorted.
-func (h *planning) schemaFields(text []byte) ([]string, error) {
-	if fields, ok := h.fields[string(text)]; ok {
-		return fields, nil
-	}
-	schema, _, err := compile(text)
-	if err != nil {
-		return nil, err
-	}
-	if schema.Type != "object" {
-		return nil, errors.New("an answer must be an object; build the schema with fields(...)")
-	}
-	if err := checkSpelling(schema); err != nil {
-		return nil, err
-	}
-	fields := slices.Sorted(maps.Keys(schema.Properties))
-	h.fields[string(text)] = fields
-	return fields, nil
-}
-
-// checkSpelling finds what a validator lets pass: an unknown keyword checks
-// nothing, and an unknown type refuses every answer after it has been paid for.
-func checkSpelling(schema *jsonschema.Schema) error {
-	if schema == nil {
-		return nil
-	}
-	if unknown := slices.Sorted(maps.Keys(schema.Extra)); len(unknown) > 0 {
-		return fmt.Errorf("%q is not a JSON Schema keyword", unknown[0])
-	}
-	types := []string{"array", "boolean", "integer", "null", "number", "object", "string"}
-	for _, name := range append([]string{schema.Type}, schema.Types...) {
-		if name != "" && !slices.Contains(types, name) {
-			return fmt.Errorf("%q is not a type; the types are %s", name, strings.Join(types, ", "))
-		}
-	}
-	inner := slices.Concat([]*jsonschema.Schema{schema.Items, schema.AdditionalProperties}, schema.AnyOf, schema.OneOf, schema.AllOf)
-	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
-		inner = append(inner, schema.Properties[name])
-	}
-	for _, part := range inner {
-		if err := checkSpelling(part); err != nil {
-			return err
-		}
-	}
-	return nil
 }

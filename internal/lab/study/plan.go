@@ -3,11 +3,9 @@ package study
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"iter"
 	"strconv"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"go.starlark.net/starlark"
 
 	"github.com/a2apark/a2apark/internal/script"
@@ -73,7 +71,7 @@ func (s *Study) Plan(trial Trial, seed int64) (*Plan, error) {
 		return nil, err
 	}
 	rng := script.NewRandom(s.ID+"/plan/"+strconv.Itoa(trial.Repetition), seed)
-	host := &planning{rules: s.rules, fields: map[string][]string{}}
+	host := &planning{Study: s}
 	result, err := script.NewRunner(host, wholeTrialSteps).Call(s.design, starlark.Tuple{params, rng}, nil)
 	if err != nil {
 		return nil, cmp.Or(host.mistake, err)
@@ -106,31 +104,4 @@ func (p *Plan) Stages() iter.Seq2[int, *Stage] {
 			}
 		}
 	}
-}
-
-// Fits returns an error if the JSON text value does not fit a stage's schema.
-// The error's wording is not stable, so it must never reach a prompt.
-func Fits(schema, value json.RawMessage) error {
-	_, resolved, err := compile(schema)
-	if err != nil {
-		return err
-	}
-	var instance any
-	if err := json.Unmarshal(value, &instance); err != nil {
-		return err
-	}
-	return resolved.Validate(instance)
-}
-
-// compile gives the resolver no loader, so a $ref can reach nothing outside the schema.
-func compile(text json.RawMessage) (*jsonschema.Schema, *jsonschema.Resolved, error) {
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(text, &schema); err != nil {
-		return nil, nil, fmt.Errorf("not a JSON Schema: %w", err)
-	}
-	resolved, err := schema.Resolve(nil)
-	if err != nil {
-		return nil, nil, fmt.Errorf("not a usable JSON Schema: %w", err)
-	}
-	return &schema, resolved, nil
 }

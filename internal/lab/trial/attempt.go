@@ -78,7 +78,7 @@ func (a *attempt) conduct(ctx context.Context) (study.Values, error) {
 	wire := &wire{log: a.log, token: rand.Text(), transport: &http.Transport{DisableCompression: true}}
 	defer wire.transport.CloseIdleConnections()
 	for _, member := range a.plan.Roles {
-		service, err := role.Start(role.Config{Role: member, History: a.manifest.History, Token: wire.token, Log: a.log, Respond: a.respond})
+		service, err := role.Start(role.Config{Role: member, History: a.manifest.History, Token: wire.token, Log: a.log, Fits: a.study.Fits, Respond: a.respond})
 		if err != nil {
 			return nil, err
 		}

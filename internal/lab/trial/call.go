@@ -48,7 +48,7 @@ func follow(s *study.Study, rule string, view study.View, question journal.Quest
 	if err != nil {
 		return nil, err
 	}
-	if err := study.Fits(question.Schema, value); err != nil {
+	if err := s.Fits(question.Schema, value); err != nil {
 		return nil, s.BlameRule(rule, "the answer of the rule %s does not fit the schema of the stage %s: %v", rule, question.Name, err)
 	}
 	return value, nil

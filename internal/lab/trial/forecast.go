@@ -187,7 +187,7 @@ func standIn(s *study.Study, rule string, view study.View, asked journal.Questio
 	if err != nil {
 		return nil, err
 	}
-	value, err := role.Parse(text, journal.ParseFence, asked.Schema)
+	value, err := role.Parse(text, journal.ParseFence, asked.Schema, s.Fits)
 	if err != nil {
 		return nil, s.BlamePlayer(s.Players[0], "the answer to the stage %s is refused: %v", asked.Name, err)
 	}

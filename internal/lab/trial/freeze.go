@@ -14,11 +14,15 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/version"
 )
+
+// writesAtOnce lets the disk sync many files in one go.
+const writesAtOnce = 16
 
 // thisProgram describes the running build. Where the executable cannot be read, it has no hash.
 var thisProgram = sync.OnceValue(func() journal.Program {
@@ -79,15 +83,14 @@ func (r *run) freeze(ctx context.Context, files map[string][]byte) error {
 	if err != nil {
 		return err
 	}
+	var writes errgroup.Group
+	writes.SetLimit(writesAtOnce)
 	for name, content := range files {
-		if err := r.place(name, content); err != nil {
-			return err
-		}
+		writes.Go(func() error { return r.place(name, content) })
 	}
-	if err := r.place(journal.KeysFile, append(keys, '\n')); err != nil {
-		return err
-	}
-	if err := r.saveSetup(); err != nil {
+	writes.Go(func() error { return r.place(journal.KeysFile, append(keys, '\n')) })
+	writes.Go(r.saveSetup)
+	if err := writes.Wait(); err != nil {
 		return err
 	}
 	if err := r.seal(ctx, journal.CheckpointOf(journal.ManifestFile), journal.Checkpoint{Kind: journal.KindManifest, Head: r.manifestHash}); err != nil {
