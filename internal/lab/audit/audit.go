@@ -1,0 +1,169 @@
+// Package audit re-derives a lab run from its evidence: who was asked what, who
+// was told what, and what the measures are. It only reads, and it uses no
+// network and calls no agent.
+//
+// It is written from docs/lab-records.md. It builds prompts, parses answers and
+// routes deliveries with code of its own, and may not know the packages that do
+// so during a run: a bug there must show here as a mismatch.
+//
+// A folder may be hostile, and holds a script. Run is for one that this process
+// can trust; Confined takes any.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/a2apark/a2apark/internal/lab/folder"
+	"github.com/a2apark/a2apark/internal/lab/study"
+	"github.com/a2apark/a2apark/internal/sign"
+)
+
+// Options are what the reader brings to an audit.
+type Options struct {
+	// Keys are the public keys that the reader believes to be the experimenter's.
+	Keys sign.KeySet `json:",omitzero"`
+	// Roots are the PEM certificates of the time-stamping authorities that the reader trusts.
+	Roots []byte
+	// Transcripts asks for what was said in each trial.
+	Transcripts bool
+}
+
+// Evidence is an audit's result, and what it read on the way.
+type Evidence struct {
+	Result   *Result
+	Manifest *Manifest
+	// Files are the files that make up the run's public record.
+	Files []string
+	// Transcripts and Answers are there only if Options asked for them.
+	Transcripts []*Transcript
+	Answers     []AnswerFile
+}
+
+// An auditor holds what must be known across all trials of a run.
+type auditor struct {
+	*findings
+	Evidence
+	options Options
+	folder  *folder.Folder
+	study   *study.Study // nil if it does not load
+	keys    sign.KeySet
+	roots   *x509.CertPool
+	private *privateFiles // nil in a package
+
+	// eras[0] is the time under the manifest's rules, and eras[n] under amendment n.
+	eras    []*era
+	used    map[usedID]bool
+	models  map[string]bool
+	files   map[string]bool
+	notes   map[string]int
+	endings map[attemptID]ending
+	// answers holds the hash of each answer, by the name of its file in a package.
+	answers    map[string]string
+	promptRoom int
+}
+
+type usedID struct{ kind, id string }
+
+// fresh tells whether id is a new one of its kind in the run.
+func (a *auditor) fresh(kind, id string) bool {
+	seen := a.used[usedID{kind, id}]
+	a.used[usedID{kind, id}] = true
+	return id != "" && !seen
+}
+
+// Run audits the run or the unpacked package in dir. It gives an error only if
+// there can be no audit; whatever is wrong with the evidence is a mismatch.
+func Run(ctx context.Context, dir string, options Options) (*Evidence, error) {
+	files, err := folder.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	a := &auditor{
+		findings: newFindings(), options: options, folder: files, promptRoom: transcriptPromptBytes,
+		used: map[usedID]bool{}, models: map[string]bool{}, files: map[string]bool{}, notes: map[string]int{}, answers: map[string]string{},
+		endings: map[attemptID]ending{},
+	}
+	if options.Roots != nil {
+		a.roots = x509.NewCertPool()
+		a.roots.AppendCertsFromPEM(options.Roots)
+	}
+	if err := a.readManifest(); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s has no %s; name the folder that 'a2apark lab run' wrote, or an unpacked package", dir, manifestFile)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	if err := a.audit(ctx); err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return &a.Evidence, nil
+}
+
+func (a *auditor) audit(ctx context.Context) error {
+	a.Result.Package = slices.ContainsFunc([]string{PublicationFile, SignatureFile, VerifierFile}, a.folder.Has)
+	a.openPrivate()
+	a.checkDesign()
+	a.readAmendments(a.checkSigner())
+	listed := slices.SortedFunc(slices.Values(a.Manifest.Trials), func(x, y study.Trial) int { return cmp.Compare(x.ID, y.ID) })
+	for _, planned := range listed {
+		if err := a.checkTrial(ctx, planned); err != nil {
+			return err
+		}
+	}
+	a.checkEras()
+	a.checkClosings()
+	a.checkNoExtras()
+	a.checkNoHiddenCalls()
+	a.Files = slices.Sorted(maps.Keys(a.files))
+	if err := a.checkPrivateValues(); err != nil {
+		return err
+	}
+	if a.Result.Package {
+		a.checkPublication()
+	}
+	a.settle()
+	a.Result.Checks, a.Result.Mismatches = a.checks, a.shown
+	a.Result.Models = slices.Sorted(maps.Keys(a.models))
+	for _, note := range slices.Sorted(maps.Keys(a.notes)) {
+		a.Result.Notes = append(a.Result.Notes, fmt.Sprintf("%s: %d", note, a.notes[note]))
+	}
+	return nil
+}
+
+// claim counts a file, if it is there, as part of the run's public record.
+func (a *auditor) claim(name string) bool {
+	if a.folder.Has(name) {
+		a.files[name] = true
+	}
+	return a.files[name]
+}
+
+// read claims a file and returns its content.
+func (a *auditor) read(name string, limit int64) ([]byte, error) {
+	if !a.claim(name) {
+		return nil, errMissing
+	}
+	return a.folder.Read(name, limit)
+}
+
+var errMissing = missingError{}
+
+type missingError struct{}
+
+func (missingError) Error() string        { return "the file is missing" }
+func (missingError) Is(target error) bool { return target == fs.ErrNotExist }
+
+// inOrder checks two stamps, unless either is absent or not to be believed.
+func (p place) inOrder(earlier, later time.Time, what string) {
+	if !earlier.IsZero() && !later.IsZero() {
+		p.hold("signature.stamp-order", !later.Before(earlier), "it was stamped at %s, before %s at %s", later.Format(time.RFC3339), what, earlier.Format(time.RFC3339))
+	}
+}

@@ -1,0 +1,100 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/a2apark/a2apark/internal/lab/study"
+)
+
+// recalledRunes is how much of a refused answer the next try's prompt holds.
+const recalledRunes = 1000
+
+// A memory is one thing that a role said or heard, and its lines in a prompt.
+type memory struct {
+	round int
+	lines []string
+	said  *study.Answer
+	heard *study.Received
+}
+
+func (r *role) say(answer study.Answer) {
+	line := fmt.Sprintf("Round %d, your %s: %s", answer.Round, answer.Stage, answer.Value)
+	r.memory = append(r.memory, memory{round: answer.Round, lines: []string{line}, said: &answer})
+}
+
+func (r *role) hear(item study.Received) {
+	var lines []string
+	if string(item.Data) != "{}" {
+		lines = append(lines, fmt.Sprintf("Round %d, %s from %s: %s", item.Round, item.Stage, item.Sender, item.Data))
+	}
+	for _, text := range item.Messages {
+		lines = append(lines, fmt.Sprintf("Round %d, private message from %s: %s", item.Round, item.Sender, encode(text)))
+	}
+	r.memory = append(r.memory, memory{round: item.Round, lines: lines, heard: &item})
+}
+
+// recall forgets the rounds before first, and returns the rest.
+func (r *role) recall(first int) []memory {
+	for len(r.memory) > 0 && r.memory[0].round < first {
+		r.memory = r.memory[1:]
+	}
+	return slices.Clip(r.memory)
+}
+
+// view returns what a rule or a scripted player must have been shown.
+func (x *exchange) view() study.View {
+	s := x.question.stage
+	view := study.View{Role: x.role.Name, Facts: x.role.Facts, Stage: s.Name, Round: s.round}
+	for _, m := range x.question.recalls {
+		if m.said != nil {
+			view.Answers = append(view.Answers, *m.said)
+		} else {
+			view.Inbox = append(view.Inbox, *m.heard)
+		}
+	}
+	return view
+}
+
+// promptParts rebuilds a prompt: who the role is, what it recalls, and what it is asked.
+func (x *exchange) promptParts() (opening, history, request string) {
+	q, s := x.question, x.question.stage
+	opening = "You are " + x.role.Name + ".\n\n" + x.role.Brief + "\n\n"
+	if facts := string(x.role.Facts); facts != "{}" {
+		opening += "Your facts:\n" + facts + "\n\n"
+	}
+	var lines []string
+	for _, m := range q.recalls {
+		lines = append(lines, m.lines...)
+	}
+	if len(lines) > 0 {
+		history = "What you have said and received:\n" + strings.Join(lines, "\n") + "\n\n"
+	}
+	request = fmt.Sprintf("Now, in round %d: %s\n\nAnswer with one JSON object that fits this schema, and nothing else:\n%s", s.round, s.Instruction, s.Schema)
+	if q.Try > 1 {
+		request += fmt.Sprintf("\n\nThis is try %d. Your last answer was refused, because it was not one JSON object that fits the schema. It began:\n%s", q.Try, encode(s.lastText))
+	}
+	return opening, history, request
+}
+
+func (x *exchange) checkPrompt(r *record) {
+	opening, history, request := x.promptParts()
+	want := opening + history + request
+	r.at.hold("boundary.prompt", r.Prompt == want, "the prompt of %s is not the rebuilt one: %s", x.role.Name, difference{r.Prompt, want})
+	rest, own := strings.CutPrefix(r.Prompt, opening)
+	if r.at.hold("boundary.briefs", own && !strings.HasPrefix(rest, "Your facts:"), "%s is not given its own brief and facts alone: %s", x.role.Name, difference{r.Prompt, want}) {
+		r.at.hold("boundary.history", strings.HasPrefix(rest, history+"Now, in round "), "%s is shown another past than its own: %s", x.role.Name, difference{r.Prompt, want})
+	}
+}
+
+// beginning returns the first recalledRunes of a text.
+func beginning(text string) string {
+	count := 0
+	for at := range text {
+		if count++; count > recalledRunes {
+			return strings.Clone(text[:at])
+		}
+	}
+	return text
+}

@@ -1,0 +1,106 @@
+package audit
+
+import (
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/sign"
+)
+
+const (
+	setupFile = privateDir + "setup.json"
+	callsDir  = privateDir + "calls/"
+)
+
+// privateFiles is what private/ says of the whole run.
+type privateFiles struct {
+	Salt   string            `json:"salt"`
+	Agents map[string]string `json:"agents"`
+	// nativeIDs gathers those of the calls that have been read.
+	nativeIDs []string
+}
+
+func (a *auditor) openPrivate() {
+	private := &privateFiles{}
+	if text, err := a.folder.Read(setupFile, maxTokenBytes); err == nil && decode(text, private) == nil {
+		a.private = private
+	}
+}
+
+const needsPrivate = "it needs the providers' raw output in private/, which only the experimenter has"
+
+// checkProvider holds a call_finished to whoever answered.
+func (a *attempt) checkProvider(x *exchange, who Agent, r *record) {
+	for _, model := range r.ModelsReported {
+		a.models[printable(model)] = true
+	}
+	if r.CutOff {
+		a.notes["Answers that the provider cut off at a token limit"]++
+	}
+	if player, scripted := strings.CutPrefix(who.Label, "script:"); scripted {
+		if a.study != nil && (r.Error == "" || r.Error == "study") {
+			want, err := a.study.Play(player, x.view())
+			r.at.hold("answer.scripted", r.Text == want && (err != nil) == (r.Error != ""), "the player %.60q answers otherwise: %s", player, difference{r.Text, want})
+		}
+		return
+	}
+	program := who.Kind == agent.ClaudeCode || who.Kind == agent.Codex
+	if program {
+		r.at.hold("answer.no-tools", len(r.ToolUse) == 0, "%s used %.40q, and may have read what it was not told", x.role.Name, r.ToolUse)
+		for _, id := range r.NativeIDs {
+			r.at.hold("answer.native-ids", a.fresh("native", id), "the native id with the fingerprint %.64q was in an earlier call", id)
+		}
+	}
+	if a.private == nil {
+		a.skip(needsPrivate, "answer.raw", "answer.provider-facts", "answer.no-hidden-calls")
+		if program {
+			a.skip(needsPrivate, "answer.no-tools", "answer.native-ids")
+		}
+		return
+	}
+	a.checkRaw(who.Kind, r)
+}
+
+func (a *attempt) checkRaw(kind agent.Kind, r *record) {
+	var call struct {
+		Raw       []byte   `json:"raw"`
+		NativeIDs []string `json:"nativeIds"`
+	}
+	name := callsDir + r.Invocation + ".json"
+	text, err := a.folder.Read(name, maxDocumentBytes)
+	if err == nil {
+		err = decode(text, &call)
+	}
+	if !r.at.holdNil("answer.raw", err) {
+		a.skip("a provider's raw output is missing", "answer.provider-facts")
+		return
+	}
+	a.private.nativeIDs = append(a.private.nativeIDs, call.NativeIDs...)
+	r.at.hold("answer.raw", r.Raw == Hash(call.Raw) || r.Raw == "" && len(call.Raw) == 0, "%s holds other output than the log names", name)
+	given, err := agent.Extract(kind, call.Raw)
+	if r.Error != "" {
+		// A program may print a good answer and then fail, so this is for the reader to judge.
+		if err == nil && r.Error != "too_long" {
+			a.notes["Failed calls whose raw output holds an answer"]++
+		}
+		return
+	}
+	r.at.hold("answer.raw", err == nil && given.Text == r.Text, "the output in %s yields another answer: %s", name, difference{r.Text, given.Text})
+	fingerprints := make([]string, len(given.NativeIDs))
+	for i, id := range given.NativeIDs {
+		fingerprints[i] = hex.EncodeToString(sign.MAC(a.private.Salt, id))
+	}
+	r.at.hold("answer.provider-facts", slices.Equal(given.ModelsReported, r.ModelsReported), "the provider reported the models %.100q, and the log has %.100q", given.ModelsReported, r.ModelsReported)
+	r.at.hold("answer.provider-facts", slices.Equal(given.ToolUse, r.ToolUse), "the provider reported the tools %.40q, and the log has %.40q", given.ToolUse, r.ToolUse)
+	r.at.hold("answer.provider-facts", given.Usage == r.Usage && given.CutOff == r.CutOff && slices.Equal(fingerprints, r.NativeIDs), "the usage, the cut-off or the native ids are not those in %s", name)
+}
+
+func (a *auditor) checkNoHiddenCalls() {
+	for _, name := range a.folder.Names(callsDir) {
+		if invocation, ok := strings.CutSuffix(strings.TrimPrefix(name, callsDir), ".json"); ok {
+			a.in(name).hold("answer.no-hidden-calls", a.used[usedID{"invocation", invocation}], "no log has this call")
+		}
+	}
+}

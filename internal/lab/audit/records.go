@@ -1,0 +1,192 @@
+package audit
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+
+	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/study"
+	"github.com/a2apark/a2apark/internal/sign"
+)
+
+// These types follow docs/lab-records.md, and not the code that writes the records.
+
+const (
+	runFormat    = "a2apark-lab/1"
+	manifestFile = "manifest.json"
+	studyFile    = "study.star"
+	keysFile     = "jwks.json"
+	privateDir   = "private/"
+
+	maxLineBytes     = 16 << 20
+	maxDocumentBytes = 128 << 20
+	maxTokenBytes    = 1 << 20
+)
+
+// A Manifest is a run's frozen design.
+type Manifest struct {
+	Format    string    `json:"format"`
+	ID        string    `json:"id"`
+	CreatedAt time.Time `json:"createdAt"`
+	Study     struct {
+		ID      string `json:"id"`
+		Version int    `json:"version"`
+		Engine  int    `json:"engine"`
+		Title   string `json:"title"`
+	} `json:"study"`
+	Files           map[string]string `json:"files"`
+	Preregistration string            `json:"preregistration"`
+	Settings        map[string][]any  `json:"settings"`
+	Repetitions     int               `json:"repetitions"`
+	Seed            int64             `json:"seed"`
+	Order           string            `json:"order"`
+	Trials          []study.Trial     `json:"trials"`
+	Agents          map[string]Agent  `json:"agents"`
+	Sampling        json.RawMessage   `json:"sampling,omitzero"`
+	Rules           Rules             `json:"rules"`
+	History         int               `json:"history"`
+	KeyID           string            `json:"keyId"`
+	Stamped         bool              `json:"stamped"`
+	Program         struct {
+		Version string `json:"version"`
+		SHA256  string `json:"sha256"`
+	} `json:"program"`
+}
+
+// An Agent is who plays a role.
+type Agent struct {
+	Label       string     `json:"label"`
+	Kind        agent.Kind `json:"kind"`
+	Model       string     `json:"model,omitempty"`
+	Fingerprint string     `json:"fingerprint,omitempty"`
+}
+
+// Rules are what an amendment may change.
+type Rules struct {
+	Parse    string `json:"parse"`
+	Retries  int    `json:"retries"`
+	MaxCalls int    `json:"maxCalls"`
+}
+
+func (r Rules) String() string {
+	limit := "no cap"
+	if r.MaxCalls != 0 {
+		limit = fmt.Sprintf("at most %d calls", r.MaxCalls)
+	}
+	return fmt.Sprintf("parse rule %s, retries %d, %s", printable(r.Parse), r.Retries, limit)
+}
+
+// A record is one line of a log, of any type.
+type record struct {
+	Seq  int    `json:"seq"`
+	Prev string `json:"prev"`
+	Type string `json:"type"`
+
+	Trial     string   `json:"trial"`
+	Attempt   int      `json:"attempt"`
+	Manifest  string   `json:"manifest"`
+	Plan      string   `json:"plan"`
+	Amendment string   `json:"amendment"`
+	Program   string   `json:"program"`
+	Rules     Rules    `json:"rules"`
+	Previous  citation `json:"previous"`
+
+	Role       string            `json:"role"`
+	URL        string            `json:"url"`
+	Card       json.RawMessage   `json:"card"`
+	Exchange   int               `json:"exchange"`
+	Method     string            `json:"method"`
+	Headers    map[string]string `json:"headers"`
+	Body       string            `json:"body"`
+	BodyBase64 string            `json:"bodyBase64"`
+	Status     any               `json:"status"` // a number in a response, a word at the close
+
+	TaskID    string          `json:"taskId"`
+	ContextID string          `json:"contextId"`
+	MessageID string          `json:"messageId"`
+	State     string          `json:"state"`
+	Task      json.RawMessage `json:"task"`
+
+	Stage          string          `json:"stage"`
+	Try            int             `json:"try"`
+	Invocation     string          `json:"invocation"`
+	Agent          string          `json:"agent"`
+	Model          string          `json:"model"`
+	Prompt         string          `json:"prompt"`
+	PromptSHA256   string          `json:"promptSha256"`
+	Error          string          `json:"error"`
+	Text           string          `json:"text"`
+	TextSHA256     string          `json:"textSha256"`
+	CutOff         bool            `json:"cutOff"`
+	ModelsReported []string        `json:"modelsReported"`
+	Usage          agent.Usage     `json:"usage"`
+	ToolUse        []string        `json:"toolUse"`
+	NativeIDs      []string        `json:"nativeIds"`
+	Raw            string          `json:"raw"`
+	From           origin          `json:"from"`
+	Parse          string          `json:"parse"`
+	Value          json.RawMessage `json:"value"`
+	Reason         string          `json:"reason"`
+
+	Delivery json.RawMessage `json:"delivery"`
+	Sender   string          `json:"sender"`
+	To       string          `json:"to"`
+	Measures study.Values    `json:"measures"`
+
+	at   place
+	hash string
+}
+
+// A citation is how an attempt names the one before.
+type citation struct {
+	Attempt    int    `json:"attempt"`
+	Seq        int    `json:"seq"`
+	Head       string `json:"head"`
+	TornBytes  int    `json:"tornBytes"`
+	TornSHA256 string `json:"tornSha256"`
+}
+
+// An origin is the record that an import comes from.
+type origin struct {
+	Attempt int    `json:"attempt"`
+	Seq     int    `json:"seq"`
+	Hash    string `json:"hash"`
+}
+
+// Hash returns the hex SHA-256 of content.
+func Hash[T string | []byte](content T) string {
+	sum := sha256.Sum256([]byte(content))
+	return hex.EncodeToString(sum[:])
+}
+
+// decode refuses repeated names and matches letter case, so that no two
+// readers can see different things in one record.
+func decode[T string | []byte | json.RawMessage](text T, into any) error {
+	return jsonv2.Unmarshal([]byte(text), into)
+}
+
+// canonical returns the RFC 8785 form of text, or nil if it has none.
+func canonical(text []byte) []byte {
+	form, _ := sign.Canonical(text)
+	return form
+}
+
+func sameJSON(a, b []byte) bool {
+	if len(a) > 0 && bytes.Equal(a, b) {
+		return true
+	}
+	form := canonical(a)
+	return form != nil && bytes.Equal(form, canonical(b))
+}
+
+// encode returns the RFC 8785 form of a value that was decoded from JSON.
+func encode(value any) string {
+	text, _ := study.Encode(value)
+	return string(text)
+}

@@ -1,0 +1,229 @@
+package audit
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/a2apark/a2apark/internal/lab/study"
+)
+
+// A route is how far an attempt has come through its plan.
+type route struct {
+	stages map[string]*stage
+	// phase is the one under way, and position the last delivery in it.
+	phase    int
+	position [2]int
+	// unread holds completed stages by Task id, until they are read back.
+	unread        map[string]*stage
+	deliveriesDue int
+}
+
+// A stage is a planned stage and what has become of it.
+type stage struct {
+	*study.Stage
+	phase, index, round int
+
+	tries int
+	// refused says that the last try was, and lastText is how it began.
+	refused  bool
+	lastText string
+
+	value              json.RawMessage
+	messages           []Message
+	taskID, artifactID string
+	task               json.RawMessage
+	readBack           bool
+
+	told            []string
+	toDrop, dropped []Message
+	turns           []*Turn
+}
+
+func newRoute(plan *study.Plan) route {
+	r := route{stages: map[string]*stage{}, unread: map[string]*stage{}, position: [2]int{-1, -1}}
+	for p, phase := range plan.Phases {
+		for i := range phase.Stages {
+			r.stages[phase.Stages[i].ID] = &stage{Stage: &phase.Stages[i], phase: p, index: i, round: phase.Round}
+		}
+	}
+	return r
+}
+
+// asking is the data part of a question.
+type asking struct {
+	Stage       string          `json:"stage"`
+	Name        string          `json:"name"`
+	Round       int             `json:"round"`
+	Try         int             `json:"try"`
+	Instruction string          `json:"instruction"`
+	Schema      json.RawMessage `json:"schema"`
+
+	stage *stage
+	// recalls is what the role knew when it was asked.
+	recalls []memory
+}
+
+func (a *attempt) ask(x *exchange) {
+	at, q := x.request.at, &asking{}
+	if !at.holdNil("wire.parts", decode(x.part, q)) {
+		return
+	}
+	s := a.stages[q.Stage]
+	if !at.hold("boundary.questions", s != nil && s.Role == x.role.Name, "the plan has no stage %.120q for %s", q.Stage, x.role.Name) {
+		return
+	}
+	at.hold("boundary.questions", q.Name == s.Name && q.Round == s.round && q.Instruction == s.Instruction && sameJSON(q.Schema, s.Schema),
+		"the name, round, instruction or schema of %s is not the plan's", s.ID)
+	at.hold("boundary.order", s.phase >= a.phase, "%s is asked after a later phase has begun", s.ID)
+	a.advance(at, s.phase)
+	s.tries++
+	at.hold("answer.retries", q.Try == s.tries && (s.tries == 1 || s.refused), "%s is asked as try %d, which follows no refusal of try %d", s.ID, q.Try, q.Try-1)
+	at.hold("answer.retries", s.tries-1 <= a.rules.Retries, "%s is asked %d times, and the rules allow %d retries", s.ID, s.tries, a.rules.Retries)
+	s.refused = false
+	q.stage, q.recalls, x.question = s, x.role.recall(s.round-a.Manifest.History), q
+}
+
+// advance closes every phase before the given one: all that it calls for must have happened.
+func (a *attempt) advance(at place, phase int) {
+	for ; a.phase < phase; a.phase++ {
+		a.position = [2]int{-1, -1}
+		for _, planned := range a.plan.Phases[a.phase].Stages {
+			s := a.stages[planned.ID]
+			if !at.hold("boundary.order", s.value != nil, "the attempt goes on, and %s has no accepted answer", s.ID) {
+				continue
+			}
+			at.hold("task.read-back", s.readBack, "%s was never read back", s.ID)
+			for _, edge := range s.Deliveries {
+				if s.due(edge) {
+					a.deliveriesDue++
+					at.hold("boundary.edges", slices.Contains(s.told, edge.To), "%s was never delivered to %s", s.ID, edge.To)
+				}
+			}
+			if stranded := s.stranded(); len(stranded)+len(s.dropped) > 0 {
+				at.hold("boundary.dropped", slices.Equal(s.dropped, stranded), "%s has %d messages that nothing may carry, and %d are logged", s.ID, len(stranded), len(s.dropped))
+			}
+		}
+	}
+}
+
+// carried returns the texts that an edge carries.
+func (s *stage) carried(edge study.Delivery) []string {
+	var texts []string
+	for _, message := range s.messages {
+		if edge.Messages && message.To == edge.To {
+			texts = append(texts, message.Text)
+		}
+	}
+	return texts
+}
+
+func (s *stage) due(edge study.Delivery) bool {
+	return len(edge.Fields) > 0 || len(s.carried(edge)) > 0
+}
+
+// stranded returns the messages that no edge carries.
+func (s *stage) stranded() []Message {
+	return slices.DeleteFunc(slices.Clone(s.messages), func(message Message) bool {
+		return slices.ContainsFunc(s.Deliveries, func(edge study.Delivery) bool { return edge.Messages && edge.To == message.To })
+	})
+}
+
+// privateMessages returns the items of an answer's messages that have a to and a text.
+func privateMessages(value json.RawMessage) []Message {
+	var answer struct {
+		Messages any `json:"messages"`
+	}
+	_ = decode(value, &answer) // an answer that is no object has none
+	items, _ := answer.Messages.([]any)
+	var messages []Message
+	for _, item := range items {
+		fields, _ := item.(map[string]any)
+		to, hasTo := fields["to"].(string)
+		if text, hasText := fields["text"].(string); hasTo && hasText {
+			messages = append(messages, Message{To: to, Text: text})
+		}
+	}
+	return messages
+}
+
+func (a *attempt) messageDropped(r *record) {
+	s := a.stages[r.Stage]
+	if !r.at.hold("boundary.dropped", s != nil && s.Role == r.Sender && s.phase == a.phase, "%.120q is no stage of %.60q in this phase", r.Stage, r.Sender) {
+		return
+	}
+	if len(s.dropped) == 0 {
+		s.toDrop = s.stranded()
+	}
+	message, n := Message{To: r.To, Text: r.Text}, len(s.dropped)
+	r.at.hold("boundary.dropped", n < len(s.toDrop) && s.toDrop[n] == message, "it is not the next message of %s that nothing may carry", s.ID)
+	s.dropped = append(s.dropped, message)
+}
+
+// delivering is the data part of a delivery.
+type delivering struct {
+	Stage      string          `json:"stage"`
+	Name       string          `json:"name"`
+	Round      int             `json:"round"`
+	Sender     string          `json:"sender"`
+	TaskID     string          `json:"taskId"`
+	ArtifactID string          `json:"artifactId"`
+	Data       json.RawMessage `json:"data"`
+	Messages   []string        `json:"messages"`
+}
+
+func (a *attempt) deliver(x *exchange) {
+	at, to, d := x.request.at, x.role.Name, &delivering{}
+	var data map[string]json.RawMessage
+	if !at.holdNil("wire.parts", decode(x.part, d)) || !at.holdNil("wire.parts", decode(d.Data, &data)) {
+		return
+	}
+	x.delivery = d
+	s := a.stages[d.Stage]
+	if !at.hold("boundary.edges", s != nil, "the plan has no stage %.120q", d.Stage) {
+		return
+	}
+	unanswered := slices.ContainsFunc(a.plan.Phases[s.phase].Stages, func(other study.Stage) bool { return a.stages[other.ID].value == nil })
+	if at.hold("boundary.sealed", !unanswered, "%s is delivered to %s while a stage of its phase has no accepted answer", s.ID, to); s.value == nil {
+		return
+	}
+	at.hold("boundary.source", d.Name == s.Name && d.Round == s.round && d.Sender == s.Role && d.TaskID == s.taskID && d.ArtifactID == s.artifactID,
+		"it does not name the round, sender, Task %s and Artifact %s of %s", s.taskID, s.artifactID, s.ID)
+
+	index := slices.IndexFunc(s.Deliveries, func(edge study.Delivery) bool { return edge.To == to })
+	var edge study.Delivery
+	if index >= 0 {
+		edge = s.Deliveries[index]
+	}
+	if at.hold("boundary.edges", s.due(edge) && !slices.Contains(s.told, to), "the plan has no delivery, or no second one, of %s to %s", s.ID, to) {
+		position := [2]int{s.index, index}
+		at.hold("boundary.order", s.phase == a.phase && slices.Compare(position[:], a.position[:]) > 0, "%s is delivered to %s out of turn", s.ID, to)
+		a.position = position
+	}
+	s.told = append(s.told, to)
+
+	var allowed map[string]json.RawMessage
+	_ = decode(s.value, &allowed) // an answer that is no object has no fields
+	maps.DeleteFunc(allowed, func(name string, _ json.RawMessage) bool { return !slices.Contains(edge.Fields, name) })
+	got, want := string(canonical(d.Data)), encode(allowed)
+	at.hold("boundary.fields", got == want, "%s gets other fields of %s than the plan allows: %s", to, s.ID, difference{got, want})
+	at.hold("boundary.private-messages", slices.Equal(d.Messages, s.carried(edge)), "%s gets the messages %.100q, where %.100q are due", to, d.Messages, s.carried(edge))
+	a.Counts.PrivateMessages += len(d.Messages)
+	if n := len(s.turns); n > 0 {
+		s.turns[n-1].delivered(to, slices.Sorted(maps.Keys(data)), d.Messages)
+	}
+}
+
+func (a *attempt) checkReceipt(x *exchange) {
+	at, d, done := x.request.at, x.delivery, x.workDone()
+	at.hold("task.receipts", done == "delivery_received" || done == "" && x.task == nil, "the delivery's Task did %.200q", done)
+	if kept := x.did("delivery_received"); kept != nil {
+		kept.at.hold("boundary.inbox", sameJSON(kept.Delivery, x.part), "it is not what the request in record %d brought", at.record)
+	}
+	if t := x.task; t != nil {
+		receipt := t.artifact("receipt", 1)
+		t.at.hold("task.receipts", t.Status.State == stateCompleted && receipt != nil && string(canonical(receipt[0].Data)) == encode(map[string]string{"received": d.Stage}),
+			"the Task is no receipt for %.120q", d.Stage)
+	}
+	x.role.hear(study.Received{Round: d.Round, Stage: d.Name, Sender: d.Sender, Data: canonical(d.Data), Messages: d.Messages})
+}
