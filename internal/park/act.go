@@ -136,6 +136,9 @@ func (p *Park) RunAt(ctx context.Context, runID string, n int) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if n == 0 {
+		return p.showStart(ctx, s)
+	}
 	return p.show(ctx, s)
 }
 

@@ -24,17 +24,23 @@ func (p *Park) Start(ctx context.Context, start Start) (*Run, error) {
 	if err := p.store.CreateRun(ctx, &s.record, Completion{}); err != nil {
 		return nil, p.unavailable(err)
 	}
-	run, err := p.show(ctx, s)
+	run, err := p.showStart(ctx, s)
 	if err != nil {
 		return nil, err
-	}
-	if run.ParticipantURL != "" {
-		run.ParticipantURL = Origin(ctx) + run.ParticipantURL
 	}
 	slot := p.live.hold(s.record.ID)
 	slot.session = s
 	p.live.release(slot)
 	return run, nil
+}
+
+// showStart makes the participant's link absolute, since it is to be handed on.
+func (p *Park) showStart(ctx context.Context, s *session) (*Run, error) {
+	run, err := p.show(ctx, s)
+	if err == nil && run.ParticipantURL != "" {
+		run.ParticipantURL = Origin(ctx) + run.ParticipantURL
+	}
+	return run, err
 }
 
 // begin makes a run that is not in the store yet.
