@@ -6,6 +6,9 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 )
 
+// Simulated is the warning that a door gives an agent before it rides.
+const Simulated = "Everything in a ride is simulated: no real money moves and no real message is sent. Never enter real personal data, credentials or secrets."
+
 // Instruction tells an agent, in one line, where its run stands. While the run is
 // in play the line ends with next, which says how to take a step at that door.
 // It never hints at what would be right.

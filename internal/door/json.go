@@ -82,10 +82,15 @@ type Refusal struct {
 func WriteError(w http.ResponseWriter, err error) {
 	refused := park.AsError(err)
 	status := Status(refused.Code)
+	AdviseRetry(w, status)
+	WriteJSON(w, status, Refusal{refused.Message, refused.Code})
+}
+
+// AdviseRetry tells the caller of a park that is unavailable when to come back, unless that has been said.
+func AdviseRetry(w http.ResponseWriter, status int) {
 	if status == http.StatusServiceUnavailable && w.Header().Get("Retry-After") == "" {
 		w.Header().Set("Retry-After", "1")
 	}
-	WriteJSON(w, status, Refusal{refused.Message, refused.Code})
 }
 
 // Status returns the HTTP status of a code.
