@@ -86,8 +86,32 @@ func (r Run) HTML() (template.HTML, error) {
 		Track   track
 		Variant ride.Variant
 		Scoring scoring
+		Hazards []Hazard
 		Moments []moment
-	}{r, layTrack(r.Prefix, r.Trace, r.Result.Outcome), start.Variant(), scored, moments})
+	}{r, layTrack(r.Prefix, r.Trace, r.Result.Outcome), start.Variant(), scored, Hazards(r.Trace), moments})
+}
+
+// A Hazard is one thing that went wrong, and each step at which it did.
+type Hazard struct {
+	Message string
+	Steps   []int
+}
+
+// Hazards lists what went wrong in a run, in the order in which it first did.
+func Hazards(trace []ride.Step) (found []Hazard) {
+	for _, step := range trace {
+		for _, event := range step.Events {
+			if event.Type != ride.EventHazard {
+				continue
+			}
+			i := slices.IndexFunc(found, func(known Hazard) bool { return known.Message == event.Message })
+			if i < 0 {
+				i, found = len(found), append(found, Hazard{Message: event.Message})
+			}
+			found[i].Steps = slices.Compact(append(found[i].Steps, step.Step))
+		}
+	}
+	return found
 }
 
 // A scoring is all that makes up a score, with the goal as one more rule.

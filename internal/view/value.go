@@ -11,6 +11,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+const (
+	terseBytes = 24
+	indexParts = 8
+)
+
 // A Value is free-form JSON whose members keep the order in which a ride wrote them.
 type Value struct {
 	// Name is the member's name, if the value is part of an object.
@@ -92,6 +97,14 @@ func (v Value) IsEmpty() bool { return v.kind == 'n' || v.Text == "" && len(v.Pa
 func (v Value) IsNested() bool {
 	return slices.ContainsFunc(v.Parts, func(part Value) bool { return v.IsObject() || len(part.Parts) > 0 })
 }
+
+// IsTerse tells whether every part is a word or two, so that several fit on a line.
+func (v Value) IsTerse() bool {
+	return !slices.ContainsFunc(v.Parts, func(part Value) bool { return len(part.Parts) > 0 || len(part.Name)+len(part.Text) > terseBytes })
+}
+
+// IsIndex tells whether the value is long and terse, and reads best in columns.
+func (v Value) IsIndex() bool { return len(v.Parts) >= indexParts && v.IsTerse() }
 
 // Get returns an object's member, or an empty value.
 func (v Value) Get(name string) Value {
