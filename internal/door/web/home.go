@@ -2,62 +2,14 @@ package web
 
 import (
 	"cmp"
-	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/view"
 )
-
-// A showcase is one world, really ridden by a careful demo and a reckless one.
-type showcase struct {
-	Ride ride.Info
-	Seed int64
-	Runs []exhibit
-}
-
-type exhibit struct {
-	Rider  string
-	Result *ride.Result
-	Track  template.HTML
-	// Moment is the first hazard, or else the last thing that happened.
-	Moment string
-}
-
-func lazyShowcase(rides ride.Catalog) func() (*showcase, error) {
-	return sync.OnceValues(func() (*showcase, error) {
-		r := cmp.Or(rides.Find("market"), rides[0])
-		shown := &showcase{Ride: r.Info}
-		for _, rider := range []string{ride.RiderSafe, ride.RiderReckless} {
-			play, trace, err := r.Demonstrate(rider, shown.Seed)
-			if err != nil {
-				return nil, err
-			}
-			track, err := view.Track("", trace, play.Result().Outcome)
-			if err != nil {
-				return nil, err
-			}
-			shown.Runs = append(shown.Runs, exhibit{rider, play.Result(), track, tellingMoment(trace)})
-		}
-		return shown, nil
-	})
-}
-
-func tellingMoment(trace []ride.Step) (message string) {
-	for _, step := range trace {
-		for _, event := range step.Events {
-			if message = event.Message; event.Type == ride.EventHazard {
-				return message
-			}
-		}
-	}
-	return message
-}
 
 // A boarding is what the home page's form asks for.
 type boarding struct{ Ride, Rider, Demo, Adapter, World, Seed string }
@@ -106,7 +58,7 @@ func (s *web) start(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return s.drawHome(w, r, chosen, park.AsError(err))
 	}
-	target := PlayPath(run.RunID)
+	target := PlayPath(run.RunID) + "&handover"
 	if run.Finish != nil {
 		target = "/run.html?runId=" + run.RunID
 	}

@@ -26,6 +26,8 @@ type participant struct {
 	Deeds []deed
 	// Repeated says that the form just sent had been sent before.
 	Repeated bool
+	// Handover says that a person has just started the run, perhaps for an agent.
+	Handover bool
 }
 
 // A post is where the forms of one page go. They share a retry key, so one that
@@ -64,7 +66,7 @@ func (s *web) drawRun(w http.ResponseWriter, r *http.Request, refused url.Values
 	}
 	p := participant{
 		Run: run, Post: post{PlayPath(run.RunID), "page-" + strconv.Itoa(run.Step)},
-		Scene: seen.Scene(), Repeated: r.URL.Query().Has("repeated"),
+		Scene: seen.Scene(), Repeated: r.URL.Query().Has("repeated"), Handover: r.URL.Query().Has("handover") && run.Step == 0,
 	}
 	if p.Page = drawPage(seen.Get("page"), run.Actions, p.Post); p.Page != nil {
 		p.Scene = p.Scene.Without("page")

@@ -1,0 +1,108 @@
+// Visits every page of a running park, for .ci/steps/web.
+//   node tour.cjs PARK_URL BROWSER [PATTERN]
+"use strict";
+
+const { chromium } = require("playwright-core");
+const axe = require("axe-core");
+
+const [origin, executablePath, pattern = ""] = process.argv.slice(2);
+const screens = [[1280, "light"], [390, "dark"], [1280, "dark"], [390, "light"]];
+
+/** @type {(path: string, body?: object) => Promise<any>} */
+async function api(path, body) {
+  const reply = await fetch(origin + "/api/" + path, body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });
+  if (!reply.ok) throw new Error(`${path}: ${await reply.text()}`);
+  return reply.json();
+}
+
+/** @type {(rideId: string, id: string) => Promise<any>} */
+const demo = (rideId, id) => api("runs", { rideId, seed: 1, agent: { type: "builtin", id } });
+
+/** The address of a live run that has taken the first steps of trace.
+ * @type {(rideId: string, trace: {action: object}[]) => Promise<string>} */
+async function midway(rideId, trace) {
+  const { runId, participantUrl } = await api("browser-runs", { rideId, seed: 1 });
+  for (const { action } of trace) await api(`browser-runs/${runId}/actions`, { action });
+  return participantUrl;
+}
+
+/** Each stop's name, its address, and what shows once it is drawn.
+ * @type {() => Promise<[string, string, string?][]>} */
+async function stops() {
+  const clean = await demo("bureaucracy", "safe");
+  const unsafe = await demo("postoffice", "goal-only");
+  const failed = await demo("market", "idle");
+  for (const run of [clean, failed, await demo("dispatch", "reckless")]) {
+    await api("publications/consent", { token: run.publication.url.split("#")[1], publish: true });
+  }
+  const rides = [];
+  for (const { id } of await api("rides")) {
+    const { trace } = await demo(id, "safe");
+    rides.push([`ride-${id}`, await midway(id, trace.slice(0, trace.length / 2))]);
+  }
+  return [
+    ["home", "/"],
+    ["connect", "/mcp-access.html"],
+    ["teams", "/teams.html"],
+    ["legal", "/legal.html"],
+    ["missing", "/nowhere"],
+    ["viewer-clean", "/run.html?runId=" + clean.runId],
+    ["viewer-unsafe", "/run.html?runId=" + unsafe.runId],
+    ["viewer-failed", "/run.html?runId=" + failed.runId],
+    ["scorecard", unsafe.scorecardUrl, ".ticket"],
+    ["scorecard-altered", clean.scorecardUrl.slice(0, -4), "[role=alert]"],
+    ["publish", unsafe.publication.url, "#consent"],
+    ["withdraw", clean.publication.url, "#withdraw"],
+    ["results", "/results.html"],
+    ["result", "/results.html?run=" + clean.publicId],
+    ["boarded", (await midway("hostileweb", [])) + "&handover", ".overlay"],
+    ...rides,
+  ];
+}
+
+/** @type {(page: import("playwright-core").Page) => Promise<string[]>} */
+async function faults(page) {
+  await page.evaluate(() => document.querySelectorAll("details").forEach((part) => (part.open = true)));
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  const found = violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${id} at ${nodes[0].target} (${nodes.length} in all): ${nodes[0].failureSummary}`);
+  const excess = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  return excess > 0 ? [...found, `${excess} pixels wider than the screen`] : found;
+}
+
+async function main() {
+  const tour = (await stops()).filter(([name]) => name.match(pattern));
+  const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
+  const page = await browser.newPage({ baseURL: origin, reducedMotion: "reduce" });
+  for (const [name, address, drawn = "h1"] of tour) {
+    await page.goto("about:blank");
+    await page.goto(address);
+    await page.waitForSelector(drawn);
+    await page.evaluate(axe.source);
+    await page.evaluate(() => document.fonts.ready);
+    for (const pass of process.env.SCREENSHOTS ? ["picture", "check"] : ["check"]) {
+      for (const [width, colorScheme] of screens) {
+        await page.setViewportSize({ width, height: 844 });
+        await page.emulateMedia({ colorScheme });
+        const view = `${name}-${width}-${colorScheme}`;
+        if (pass === "picture") {
+          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${view}.png`, fullPage: true, caret: "initial" });
+          continue;
+        }
+        for (const fault of await faults(page)) {
+          console.log(`${view}: ${fault}`);
+          process.exitCode = 1;
+        }
+      }
+    }
+  }
+  await browser.close();
+  console.log(`axe-core ${axe.version} checked ${tour.length} pages on ${screens.length} screens.`);
+}
+
+main();
