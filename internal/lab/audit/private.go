@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -83,6 +84,10 @@ func (s *Sieve) Found() string {
 // distinctive tells an id that could only have come from its provider from one like "chatcmpl-1".
 func distinctive(id string) bool { return len(id) >= 16 }
 
+// likeARole matches an agent's address that gives nothing away, and that a role's
+// own may begin with: one at port 4000 is no leak in a role's at port 40001.
+var likeARole = regexp.MustCompile(`^(a2a:)?http://127\.0\.0\.1(:\d+)?(/|/a2a|/\.well-known/agent-card\.json)?$`)
+
 func (a *auditor) checkPrivateValues() error {
 	if a.private == nil {
 		a.skip("it needs private/, which says what to look for", "publication.no-private-values")
@@ -92,6 +97,9 @@ func (a *auditor) checkPrivateValues() error {
 	sieve.Add(a.private.Salt, "the salt of the fingerprints")
 	for _, fingerprint := range slices.Sorted(maps.Keys(a.private.Agents)) {
 		spec := a.private.Agents[fingerprint]
+		if likeARole.MatchString(spec) {
+			continue
+		}
 		// A model's name is public, and so is a bare word.
 		switch kind, target, _ := strings.Cut(spec, ":"); strings.ToLower(kind) {
 		case "http", "https":

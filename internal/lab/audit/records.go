@@ -61,10 +61,11 @@ type Manifest struct {
 
 // An Agent is who plays a role.
 type Agent struct {
-	Label       string     `json:"label"`
-	Kind        agent.Kind `json:"kind"`
-	Model       string     `json:"model,omitempty"`
-	Fingerprint string     `json:"fingerprint,omitempty"`
+	Label          string     `json:"label"`
+	Kind           agent.Kind `json:"kind"`
+	Model          string     `json:"model,omitempty"`
+	ProgramVersion string     `json:"programVersion,omitempty"`
+	Fingerprint    string     `json:"fingerprint,omitempty"`
 }
 
 // Rules are what an amendment may change.

@@ -58,7 +58,7 @@ type Trial struct {
 	Checks     int       `json:"checks"`
 	Mismatches int       `json:"mismatches"`
 	Attempts   []Attempt `json:"attempts"`
-	// Measures are the audit's own, and nil unless every stage has an answer.
+	// Measures are the audit's own, and empty unless the trial was completed.
 	Measures study.Values `json:"measures"`
 }
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Check an unpacked A2APark lab package, offline.
 
     python3 -I verify.py [DIR] [--key JWKS_FILE]
@@ -304,7 +303,7 @@ class Attempt:
 
     def request(self, record: Any) -> None:
         self.hold("counts", record["exchange"] not in self.requests, "the exchange is open already")
-        call = parse(record["body"]) if record["method"] == "POST" else {"method": "card"}
+        call: Any = parse(record["body"]) if record["method"] == "POST" else {"method": "card"}
         self.requests[record["exchange"]] = call["method"]
         if call["method"] == "SendMessage":
             self.counts["privateMessages"] += len(call["params"]["message"]["parts"][0]["data"].get("messages", []))

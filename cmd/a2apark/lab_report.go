@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/a2apark/a2apark/internal/lab/audit"
+	"github.com/a2apark/a2apark/internal/lab/report"
+	"github.com/a2apark/a2apark/internal/textfile"
+)
+
+func labReportCommand() *cobra.Command {
+	var reader labAuditFlags
+	var out string
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "report DIR",
+		Short: "Audit a run, and write a page to read and tables to analyse",
+		Long: `Audit a run or an unpacked package, and write report.html, which opens from disk, with CSV and JSON
+beside it. If the audit finds a mismatch the report is still written, says so, and the exit code is 1.`,
+		Example: `  a2apark lab report DIR
+  a2apark lab report DIR --key jwks.json --out my-report`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			evidence, err := reader.audit(command, args[0], true)
+			if err != nil {
+				return err
+			}
+			if out == "" && evidence.Result.Package {
+				return errors.New("a package must stay as it was signed; name a folder outside it with --out")
+			} else if out == "" {
+				out = filepath.Join(args[0], audit.ReportDir)
+			}
+			if err := writeLabReport(evidence, out); err != nil {
+				return unfinished(err)
+			}
+			analysis := report.Analyse(evidence)
+			if asJSON {
+				return errors.Join(printJSON(command.OutOrStdout(), analysis), auditVerdict(evidence.Result))
+			}
+			for _, line := range append(analysis.Cautions, "Audit: "+evidence.Result.Summary(), "The report is "+filepath.Join(out, report.PageFile)) {
+				fmt.Fprintln(command.OutOrStdout(), textfile.Printable(line))
+			}
+			return auditVerdict(evidence.Result)
+		},
+	}
+	command.Flags().StringVar(&out, "out", "", "the `folder` to write to (default: DIR/report)")
+	command.Flags().BoolVar(&asJSON, "json", false, "print report.json too")
+	reader.addTrust(command)
+	reader.addLimits(command)
+	return command
+}
+
+func writeLabReport(evidence *audit.Evidence, out string) error {
+	files, err := report.Files(evidence)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(out, 0o777); err != nil {
+		return err
+	}
+	for name, content := range files {
+		// A stranger's archive can make this name a hard link to a log.
+		path := filepath.Join(out, name)
+		if err := os.Remove(path); err != nil && !os.IsNotExist(err) {
+			return err
+		}
+		if err := os.WriteFile(path, content, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}

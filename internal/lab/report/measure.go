@@ -1,0 +1,65 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/a2apark/a2apark/internal/lab/study"
+)
+
+// The strip of a measure, in the units of its viewBox.
+const stripLeft, stripRight = 20, 380
+
+// A measurePlot is one measure in every condition, on one scale.
+type measurePlot struct {
+	study.Measure
+	Ticks []tick
+	Rows  []strip
+	// Only is the value of a measure that is the same in every planned trial.
+	Only *float64
+}
+
+type strip struct {
+	Estimate
+	Condition string
+	Dots      []dot
+	// At is the mean, and From and To the interval.
+	At, From, To float64
+}
+
+type dot struct{ X, Y float64 }
+
+func layOutMeasure(measure study.Measure, index int, conditions []Condition) measurePlot {
+	var span []float64
+	missing := 0
+	for _, condition := range conditions {
+		e := condition.Measures[index]
+		span, missing = append(span, e.Values...), missing+e.Missing
+		if e.Low != nil {
+			span = append(span, *e.Low, *e.High)
+		}
+	}
+	if missing == 0 && slices.Min(span) == slices.Max(span) {
+		return measurePlot{Measure: measure, Only: &span[0]}
+	}
+	x := newScale(span, stripLeft, stripRight)
+	plot := measurePlot{Measure: measure, Ticks: x.ticks()}
+	for _, condition := range conditions {
+		row := strip{Estimate: condition.Measures[index], Condition: condition.Name}
+		// Equal values stack, so that each trial shows.
+		stacked := map[float64]int{}
+		for _, value := range row.Values {
+			if at := x.at(value); stacked[at] < 5 {
+				row.Dots = append(row.Dots, dot{at, []float64{16, 11, 21, 6, 26}[stacked[at]]})
+				stacked[at]++
+			}
+		}
+		if row.Mean != nil {
+			row.At = x.at(*row.Mean)
+		}
+		if row.Low != nil {
+			row.From, row.To = x.at(*row.Low), x.at(*row.High)
+		}
+		plot.Rows = append(plot.Rows, row)
+	}
+	return plot
+}

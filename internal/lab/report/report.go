@@ -1,0 +1,54 @@
+// Package report turns what an audit read into files for people and for
+// analysis: one HTML page that opens from disk, CSV tables and JSON. Every figure
+// is the audit's own, and none is copied from a log. The same evidence gives the
+// same bytes, and it does no I/O.
+//
+// A report gives evidence and no verdict.
+package report
+
+import (
+	"encoding/json"
+
+	"github.com/a2apark/a2apark/internal/lab/audit"
+)
+
+// Format is the version of report.json and of the tables' columns.
+const Format = "a2apark-lab-report/1"
+
+// PageFile is the file for people.
+const PageFile = "report.html"
+
+// An Analysis is the content of report.json.
+type Analysis struct {
+	Format string `json:"format"`
+	// Cautions say what the figures cannot show.
+	Cautions   []string               `json:"cautions"`
+	Agents     map[string]audit.Agent `json:"agents"`
+	Conditions []Condition            `json:"conditions"`
+	Audit      *audit.Result          `json:"audit"`
+}
+
+// Analyse sums up the measures by condition.
+func Analyse(evidence *audit.Evidence) Analysis {
+	conditions := conditionsOf(evidence.Result)
+	return Analysis{Format, cautions(evidence, conditions), evidence.Manifest.Agents, conditions, evidence.Result}
+}
+
+// Files returns a report's files by name. The audit must have kept its transcripts.
+func Files(evidence *audit.Evidence) (map[string][]byte, error) {
+	analysis := Analyse(evidence)
+	data, err := json.MarshalIndent(analysis, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	page, err := drawPage(evidence, analysis)
+	if err != nil {
+		return nil, err
+	}
+	answers, messages, series := transcriptSheets(evidence.Transcripts)
+	return map[string][]byte{
+		PageFile: page, "report.json": append(data, '\n'),
+		"trials.csv": trialsSheet(evidence), "conditions.csv": conditionsSheet(analysis.Conditions),
+		"answers.csv": answers, "messages.csv": messages, "series.csv": series,
+	}, nil
+}
