@@ -109,6 +109,12 @@ func tooLarge(name string, limit int64) error {
 	return fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
 }
 
+// Changed tells whether a file has come, gone or grown since the folder was listed.
+func (f *Folder) Changed() bool {
+	now := &Folder{root: f.root, sizes: map[string]int64{}}
+	return now.list(".", 1) != nil || !maps.Equal(now.sizes, f.sizes)
+}
+
 // Close releases the directory.
 func (f *Folder) Close() error { return f.root.Close() }
 
