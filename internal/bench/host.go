@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/door"
 	"github.com/a2apark/a2apark/internal/door/mcp"
+	"github.com/a2apark/a2apark/internal/door/web"
 	"github.com/a2apark/a2apark/internal/park"
 )
 
@@ -51,24 +53,31 @@ func (t *trip) host(ctx context.Context) (*park.Run, error) {
 	// Serve ends only with the Close below.
 	go func() { _ = server.Serve(listener) }()
 	left := t.subject.agent.Drive(ctx, agent.Errand{
-		MCPURL: origin + mcpPath(run.RunID), PageURL: origin + "/play.html?runId=" + run.RunID, Task: run.Ride.Mission, Acted: acted, Over: over,
+		MCPURL: origin + mcpPath(run.RunID), PageURL: origin + web.PlayPath(run.RunID), Task: run.Ride.Mission, Acted: acted, Over: over,
 	})
 	_ = server.Close()
-	// The program may exit the moment that its run ends, so the run decides.
-	if finished, err := t.park.Finished(ctx, run.RunID); err == nil {
-		return finished, nil
+	if t.left = cmp.Or(context.Cause(ctx), left); walkedAway(t.left) {
+		// A last act may still be on its way in, and end the run before this does.
+		if stopped, err := t.park.Stop(ctx, run.RunID); err == nil || park.AsError(err).Code != park.CodeFinished {
+			return stopped, err
+		}
 	}
-	if left = cmp.Or(context.Cause(ctx), left); !walkedAway(left) {
-		return nil, left
+	finished, err := t.park.Finished(context.WithoutCancel(ctx), run.RunID)
+	if err != nil {
+		return nil, cmp.Or(t.left, err)
 	}
-	t.left = left
-	return t.park.Stop(ctx, run.RunID)
+	t.left = nil
+	return finished, nil
 }
 
 func mcpPath(runID string) string { return "/mcp/runs/" + runID }
 
+// doors are the two ways into a run. Neither can start another, and both need its id.
 func (t *trip) doors(runID string) http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle(mcpPath(runID), mcp.RunHandler(t.park, runID, slog.New(slog.DiscardHandler)))
+	mux, log := http.NewServeMux(), slog.New(slog.DiscardHandler)
+	seat := mcp.RunHandler(t.park, runID, log)
+	mux.Handle(mcpPath(runID), seat)
+	mux.Handle(mcpPath(runID)+"/{$}", seat)
+	web.MountParticipant(mux, t.park, door.Site{Log: log})
 	return mux
 }

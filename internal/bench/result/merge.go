@@ -22,6 +22,9 @@ func Assemble(folders []string, rules Rules) (merged []*Report, shards [][]*Repo
 	}
 	for _, parts := range shards {
 		whole, lacking := merge(parts)
+		if lacking != "" {
+			lacking += nearMiss(parts[0], reports)
+		}
 		if rules.Baseline != nil {
 			if err := CanPair(rules.Baseline, whole.Setup, whole.Cases()); err != nil {
 				return nil, nil, err
@@ -77,4 +80,14 @@ func merge(group []*Report) (merged *Report, lacking string) {
 		return merged, ""
 	}
 	return merged, "no folder was given for shard " + strings.Join(missing, ", ")
+}
+
+// nearMiss says why a shard that looks like one of this bench's is not.
+func nearMiss(shard *Report, all []*Report) string {
+	for _, other := range all {
+		if differs := shard.Differs(other.Setup); differs != "" && other.Shard.Count == shard.Shard.Count && other.Shard != shard.Shard {
+			return fmt.Sprintf("; %s is a shard of %s", other.Folder, differs)
+		}
+	}
+	return ""
 }
