@@ -3,15 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/a2apark/a2apark/internal/park"
 )
-
-// ErrDiffers says that the ledger has another row for the same run.
-var ErrDiffers = errors.New("the ledger has a different row for the same run")
 
 const selectLedger = `SELECT seq, event_id, run_id, completed_at, ride_id, ride_version, completion_status, result_status, environment FROM ledger `
 
@@ -48,19 +43,6 @@ func (s *Store) LedgerRow(ctx context.Context, runID string) (int64, park.Ledger
 	return row.seq, row.LedgerRow, err
 }
 
-// HasLedgerRow tells whether the ledger has that very row. Another for the same
-// run gives ErrDiffers.
-func (s *Store) HasLedgerRow(ctx context.Context, row park.LedgerRow) (bool, error) {
-	_, stored, err := s.LedgerRow(ctx, row.RunID)
-	switch {
-	case errors.Is(err, park.ErrNotFound):
-		return false, nil
-	case err == nil && stored != row:
-		return false, fmt.Errorf("%w, %s at %s", ErrDiffers, stored.ResultStatus, stored.CompletedAt)
-	}
-	return err == nil, err
-}
-
 // AdoptLedgerRows appends rows that were written elsewhere, in their order.
 // It leaves out those whose runs have a row.
 func (s *Store) AdoptLedgerRows(ctx context.Context, rows []park.LedgerRow) error {
@@ -77,22 +59,22 @@ func (s *Store) AdoptLedgerRows(ctx context.Context, rows []park.LedgerRow) erro
 }
 
 // A LedgerCursor says that the first Size bytes of the ledger file hold the rows
-// up to Seq, and end in LastLine. Only SQLite keeps one.
+// up to Seq, and end in Tail. Only SQLite keeps one.
 type LedgerCursor struct {
 	Seq, Size int64
-	LastLine  []byte
+	Tail      []byte
 }
 
 // LedgerCursor returns the cursor last saved, which at first is zero.
 func (s *Store) LedgerCursor(ctx context.Context) (cursor LedgerCursor, err error) {
-	err = s.one(ctx, `SELECT seq, size, last_line FROM ledger_cursor`, nil, &cursor.Seq, &cursor.Size, &cursor.LastLine)
+	err = s.one(ctx, `SELECT seq, size, tail FROM ledger_cursor`, nil, &cursor.Seq, &cursor.Size, &cursor.Tail)
 	return cursor, err
 }
 
 // SaveLedgerCursor replaces the cursor.
 func (s *Store) SaveLedgerCursor(ctx context.Context, cursor LedgerCursor) error {
 	return s.engine.write(ctx, statement{
-		sql:  `UPDATE ledger_cursor SET seq = $1, size = $2, last_line = $3`,
-		args: []any{cursor.Seq, cursor.Size, orNull(cursor.LastLine)},
+		sql:  `UPDATE ledger_cursor SET seq = $1, size = $2, tail = $3`,
+		args: []any{cursor.Seq, cursor.Size, orNull(cursor.Tail)},
 	})
 }

@@ -97,6 +97,8 @@ func Redact(err error) string {
 	switch {
 	case errors.Is(err, ErrNewer):
 		return ErrNewer.Error()
+	case errors.Is(err, errReadOnly):
+		return errReadOnly.Error()
 	case refused && connecting:
 		return "PostgreSQL refuses connections (SQLSTATE " + refusal.Code + ")"
 	case refused:
@@ -104,6 +106,8 @@ func Redact(err error) string {
 	}
 	return "PostgreSQL cannot be reached"
 }
+
+var errReadOnly = errors.New("PostgreSQL is read-only")
 
 type postgres struct{ pool *pgxpool.Pool }
 
@@ -167,7 +171,10 @@ func (e postgres) inspect(ctx context.Context) error {
 	defer cancel()
 	var readOnly string
 	err := e.pool.QueryRow(ctx, `SELECT current_setting('transaction_read_only')`).Scan(&readOnly)
-	if err != nil || readOnly == "on" {
+	if readOnly == "on" {
+		err = errReadOnly
+	}
+	if err != nil {
 		// After a restart or a failover the other connections are as bad as this one.
 		e.pool.Reset()
 	}

@@ -29,6 +29,8 @@ type Retention struct {
 type Pruned struct {
 	Expired, Evicted int
 	Bytes            int64
+	// Crowded says that the runs in play alone are over the budget.
+	Crowded bool
 }
 
 // RunBytes returns the size of all runs and their traces.
@@ -43,17 +45,19 @@ func (s *Store) RunBytes(ctx context.Context) (size int64, err error) {
 // fit. It leaves every run that is in play, and touches nothing but runs.
 func (s *Store) Prune(ctx context.Context, keep Retention, now time.Time) (pruned Pruned, err error) {
 	if keep.Age > 0 {
-		if pruned.Expired, err = s.deleteOldest(ctx, now.Add(-keep.Age), now, math.MaxInt64); err != nil {
+		if pruned.Expired, _, err = s.deleteOldest(ctx, now.Add(-keep.Age), now, math.MaxInt64); err != nil {
 			return pruned, err
 		}
 	}
 	if pruned.Bytes, err = s.RunBytes(ctx); err != nil || keep.Bytes == 0 || pruned.Bytes <= keep.Bytes {
 		return pruned, err
 	}
-	if pruned.Evicted, err = s.deleteOldest(ctx, now, now, pruned.Bytes-keep.Bytes); err != nil {
+	if pruned.Evicted, pruned.Crowded, err = s.deleteOldest(ctx, now, now, pruned.Bytes-keep.Bytes); err != nil {
 		return pruned, err
 	}
+	// Another replica may have made the room meanwhile.
 	pruned.Bytes, err = s.RunBytes(ctx)
+	pruned.Crowded = pruned.Crowded && pruned.Bytes > keep.Bytes
 	return pruned, err
 }
 
@@ -61,8 +65,9 @@ func (s *Store) Prune(ctx context.Context, keep Retention, now time.Time) (prune
 // nor took a step since $2.
 const notInPlay = `coalesce((SELECT ending IS NOT NULL OR stored_at < $2 FROM entries WHERE run = number ORDER BY n DESC LIMIT 1), created_at < $1)`
 
-// deleteOldest deletes runs that began before a time, until it has freed excess bytes.
-func (s *Store) deleteOldest(ctx context.Context, before, now time.Time, excess int64) (deleted int, err error) {
+// deleteOldest deletes runs that began before a time, until it has freed excess
+// bytes or is short of such runs.
+func (s *Store) deleteOldest(ctx context.Context, before, now time.Time, excess int64) (deleted int, short bool, err error) {
 	const oldest = `SELECT number, created_at, (SELECT coalesce(sum(bytes), 0) FROM entries WHERE run = number) FROM runs
 		WHERE created_at >= $3 AND created_at <= $4 AND ` + notInPlay + ` ORDER BY created_at, number LIMIT $5`
 	idle := now.Add(-Abandoned)
@@ -81,12 +86,12 @@ func (s *Store) deleteOldest(ctx context.Context, before, now time.Time, excess 
 			return nil
 		})
 		if err != nil || batch == nil {
-			return deleted, err
+			return deleted, err == nil, err
 		}
 		if err := s.engine.write(ctx, batch...); err != nil {
-			return deleted, err
+			return deleted, false, err
 		}
 		deleted += len(batch)
 	}
-	return deleted, nil
+	return deleted, false, nil
 }

@@ -55,11 +55,13 @@ func TestBudgetEvictsTheOldestFinishedRunsAndNoneInPlay(t *testing.T) {
 		pruned, err := s.Prune(ctx, Retention{Bytes: 35_000}, now)
 		check(t, err)
 		same(t, pruned.Evicted, 1)
+		same(t, pruned.Crowded, false)
 		same(t, runIDs(t, s), []string{"newest", "playing", "started", "middle"})
 		pruned, err = s.Prune(ctx, Retention{Bytes: 1}, now)
 		check(t, err)
 		same(t, runIDs(t, s), []string{"playing", "started"})
 		same(t, pruned.Bytes, 2*runOverhead+entryOverhead+10_000)
+		same(t, pruned.Crowded, true)
 	})
 }
 

@@ -246,13 +246,6 @@ func TestLedgerIsAppendOnlyAndInOrder(t *testing.T) {
 			}
 		}
 		same(t, ledgerIDs(t, s), want)
-
-		has, err := s.HasLedgerRow(ctx, rows[5])
-		check(t, err)
-		same(t, has, true)
-		rows[5].ResultStatus = "failed"
-		_, err = s.HasLedgerRow(ctx, rows[5])
-		wantError(t, err, ErrDiffers)
 	})
 }
 

@@ -91,9 +91,9 @@ BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 
 -- How far the ledger file is known to have followed the table.
 CREATE TABLE ledger_cursor (
-  seq       INTEGER NOT NULL,
-  size      INTEGER NOT NULL,
-  last_line BLOB
+  seq  INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  tail BLOB
 ) STRICT;
 
 INSERT INTO ledger_cursor VALUES (0, 0, NULL);
