@@ -1,7 +1,7 @@
 package main
 
 import (
-	"log/slog"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +11,7 @@ import (
 )
 
 func mcpCommand() *cobra.Command {
-	settings := server.FromEnvironment()
+	var given server.Flags
 	command := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the park over MCP on standard input and output",
@@ -24,18 +24,21 @@ Links in results work while 'a2apark serve' runs on the same data.`,
   a2apark mcp --data /home/me/a2apark-data --rides /home/me/my-rides`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
+			settings, err := server.Configure(given)
+			if err != nil {
+				return err
+			}
+			log := settings.Logger(command.ErrOrStderr())
 			s, err := server.Open(command.Context(), settings, log)
 			if err != nil {
 				return err
 			}
 			defer s.Close()
-			ctx := park.WithOrigin(command.Context(), "http://"+settings.Addr)
+			ctx := park.WithOrigin(command.Context(), cmp.Or(settings.CanonicalOrigin, "http://"+settings.Addr))
 			return unfinished(mcp.ServeStdio(ctx, s.Park, log, command.InOrStdin(), command.OutOrStdout()))
 		},
 	}
-	flags := command.Flags()
-	flags.StringVar(&settings.DataDir, "data", settings.DataDir, "the `DIR` of the database and the signing secret")
-	flags.StringVar(&settings.RidesDir, "rides", "", "a `DIR` of rides to offer beside the built-in ones")
+	storageFlags(command, &given)
+	command.Flags().StringVar(&given.RidesDir, "rides", "", "a `DIR` of rides to offer beside the built-in ones")
 	return command
 }

@@ -1,16 +1,14 @@
-// Package server is the running park: it reads the operator's settings, opens
-// the store, mounts the doors and guards what reaches them. It holds no rule of
-// any ride or protocol.
+// Package server is the running park: it reads the operator's settings, keeps
+// storage open and healthy, mounts the doors and guards what reaches them. It
+// holds no rule of any ride or protocol.
 package server
 
 import (
 	"context"
 	"errors"
 	"log/slog"
-	"net"
 	"net/http"
-	"path/filepath"
-	"time"
+	"sync"
 
 	"github.com/a2apark/a2apark/internal/door"
 	"github.com/a2apark/a2apark/internal/door/a2a"
@@ -28,12 +26,19 @@ type Server struct {
 	Park *park.Park
 	Site door.Site
 
-	settings Settings
-	store    *store.Store
+	settings     Settings
+	patience     patience
+	storage      *storage
+	stopWatching context.CancelFunc
+	watching     sync.WaitGroup
 }
 
-// Open loads the rides and opens the store.
+// Open loads the rides and opens storage. A park with PostgreSQL or a ledger file
+// opens even while its storage is down, and waits for it.
 func Open(ctx context.Context, settings Settings, log *slog.Logger) (*Server, error) {
+	if err := errors.Join(settings.checkStorage(), settings.checkSecret()); err != nil {
+		return nil, err
+	}
 	catalog, err := rides.With(settings.RidesDir)
 	if err != nil {
 		return nil, err
@@ -43,47 +48,49 @@ func Open(ctx context.Context, settings Settings, log *slog.Logger) (*Server, er
 			return nil, err
 		}
 	}
-	s := &Server{settings: settings}
-	if s.store, err = store.OpenSQLite(ctx, filepath.Join(settings.DataDir, store.SQLiteFile), store.Synced); err != nil {
-		return nil, err
-	}
-	s.Site = door.Site{BenchOrigin: settings.BenchOrigin, SourceURL: settings.SourceURL, Adapters: onLoopback(settings.Addr), Log: log}
+	s := &Server{settings: settings, patience: usualPatience(), storage: newStorage(settings, log)}
+	s.Site = door.Site{BenchOrigin: settings.BenchOrigin, SourceURL: settings.SourceURL, Retention: settings.Retention.Age, Adapters: settings.Adapters, Log: log}
 	s.Park, err = park.New(park.Config{
-		Rides: catalog, Store: s.store, Secret: settings.Secret, PreviousSecrets: settings.PreviousSecrets,
+		Rides: catalog, Store: s.storage, Secret: settings.Secret, PreviousSecrets: settings.PreviousSecrets,
 		RevokedKeys: settings.RevokedKeys, Environment: settings.Environment, Log: log,
 	})
 	if err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, err
 	}
+	for _, warning := range settings.warnings {
+		log.Warn(warning)
+	}
+
+	err = s.storage.diagnose(ctx, true)
+	waits := settings.Database != "" || settings.LedgerPath != "" || s.storage.opened.Load() != nil
+	if errors.Is(err, store.ErrNewer) || err != nil && !waits {
+		return nil, errors.Join(err, s.storage.close())
+	}
+	s.storage.conclude(ctx, err)
+	ctx, s.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
+	s.watching.Go(func() { s.storage.watch(ctx) })
 	return s, nil
 }
 
-// Close closes the store.
-func (s *Server) Close() error { return s.store.Close() }
+// Close closes storage.
+func (s *Server) Close() error {
+	s.stopWatching()
+	s.watching.Wait()
+	return s.storage.close()
+}
 
-// Handler returns every door, behind the guard.
-func (s *Server) Handler() http.Handler {
+func (s *Server) guard() *guard {
 	mux := http.NewServeMux()
 	api.Mount(mux, s.Park, s.Site)
 	mcp.Mount(mux, s.Park, s.Site)
 	a2a.Mount(mux, s.Park, s.Site)
 	web.Mount(mux, s.Park, s.Site)
-	return &guard{next: mux, local: onLoopback(s.settings.Addr), log: s.Site.Log}
-}
-
-// Serve answers on listener until ctx ends, and then lets the requests in hand finish.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{Handler: s.Handler(), ReadHeaderTimeout: 10 * time.Second, Protocols: new(http.Protocols)}
-	server.Protocols.SetHTTP1(true)
-	server.Protocols.SetUnencryptedHTTP2(true) // for gRPC
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
+	// A restart mends no storage, so this route does not ask it.
+	mux.HandleFunc("GET "+livenessPath, func(w http.ResponseWriter, _ *http.Request) {
+		door.WriteEncoded(w, http.StatusOK, []byte(`{"ok":true}`))
+	})
+	return &guard{
+		doors: mux, settings: s.settings, site: s.Site, local: onLoopback(s.settings.Addr),
+		limits: newLimits(s.settings.RateLimit, s.settings.TotalRateLimit),
 	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-	defer cancel()
-	return server.Shutdown(grace)
 }
