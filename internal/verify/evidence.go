@@ -29,12 +29,15 @@ type evidence struct {
 // read takes a token, a file, or any reply of a park that has a token in it.
 func read(text []byte) (*evidence, error) {
 	text = bytes.TrimSpace(textfile.Clean(text))
+	if len(text) == 0 {
+		return nil, errors.New("not a scorecard token or a run file: it is empty")
+	}
 	if !bytes.HasPrefix(text, []byte("{")) {
 		token, err := scorecard.Parse(string(text))
 		return &evidence{token: token}, err
 	}
 	var head struct {
-		FormatVersion  int         `json:"formatVersion"`
+		FormatVersion  float64     `json:"formatVersion"` // some tools save 1 as 1.0
 		ScorecardToken string      `json:"scorecardToken"`
 		Token          string      `json:"token"`
 		RideSource     string      `json:"rideSource"`
@@ -46,7 +49,7 @@ func read(text []byte) (*evidence, error) {
 	}
 	switch {
 	case head.FormatVersion > park.FileVersion:
-		return nil, fmt.Errorf("the file is of format %d, and this release reads up to %d; upgrade a2apark", head.FormatVersion, park.FileVersion)
+		return nil, fmt.Errorf("the file is of format %v, and this release reads up to %d; upgrade a2apark", head.FormatVersion, park.FileVersion)
 	case head.ScorecardToken == "" && head.Token == "":
 		return nil, errors.New(`there is no "scorecardToken" in it; only the file of a finished run has one`)
 	case head.FormatVersion > 0 && (head.RideSource == "" || given.fields["trace"] == nil):

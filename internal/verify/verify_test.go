@@ -57,6 +57,7 @@ func TestAGenuineRunVerifiesHoweverItIsSaved(t *testing.T) {
 		"as evidence":                  must(p.EvidenceFile(run).Encode()),
 		"with keys sorted and escaped": must(json.MarshalIndent(value, "", "\t")),
 		"by Notepad":                   append([]byte("\ufeff"), bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n"))...),
+		"with 1.0 for 1":               bytes.ReplaceAll(file, []byte(": 1,"), []byte(": 1.0,")),
 		"stopped before its first act": must(p.RunFile(stopped).Encode()),
 	} {
 		for want, v := range map[string]verify.Verifier{
