@@ -20,7 +20,10 @@ const maxBatch = 10
 
 // An endpoint is the SDK's Streamable HTTP transport, with the habits of clients
 // mended before it and its plain-text errors mended behind it.
-type endpoint struct{ json, events http.Handler }
+type endpoint struct {
+	server       *sdk.Server
+	json, events http.Handler
+}
 
 func newEndpoint(log *slog.Logger) *endpoint {
 	server := newServer(log)
@@ -29,7 +32,7 @@ func newEndpoint(log *slog.Logger) *endpoint {
 		options := &sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: asJSON, DisableLocalhostProtection: true}
 		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, options)
 	}
-	return &endpoint{json: transport(true), events: transport(false)}
+	return &endpoint{server: server, json: transport(true), events: transport(false)}
 }
 
 func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, tools toolset) {
@@ -58,11 +61,15 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, tools toolset) 
 		return
 	}
 
+	ctx := withVisit(r.Context(), tools, r.Header.Get("Idempotency-Key"))
 	transport := e.json
 	if accept := r.Header.Get("Accept"); strings.Contains(accept, "event-stream") && !strings.Contains(accept, "json") && len(r.Header["Accept"]) == 1 {
 		transport = e.events
+	} else if plainToolCall(call, r.Header.Get("Mcp-Protocol-Version")) {
+		callDirectly(ctx, e.server, w, call)
+		return
 	}
-	r = r.WithContext(withVisit(r.Context(), tools, r.Header.Get("Idempotency-Key")))
+	r = r.WithContext(ctx)
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	r.Header["Accept"] = []string{"*/*"}
 	delete(r.Header, "Last-Event-Id")

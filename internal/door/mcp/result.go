@@ -71,3 +71,20 @@ func protocolError(err error) error {
 	data, _ := door.Marshal(stated.Data) // a map of strings
 	return &jsonrpc.Error{Code: int64(stated.Code), Message: stated.Message, Data: data}
 }
+
+// wireError returns an error of the SDK's as the SDK would send it.
+func wireError(err error) *door.RPCError {
+	stated, ok := errors.AsType[*jsonrpc.Error](err)
+	if !ok {
+		return rpcError(park.AsError(err))
+	}
+	wire := &door.RPCError{Code: int(stated.Code), Message: err.Error()}
+	if long := wire.Message; len(long) > 400 {
+		// The SDK quotes the whole of bad params, and names the cause last.
+		wire.Message = long[:150] + "…" + long[len(long)-250:]
+	}
+	if stated.Data != nil {
+		wire.Data = stated.Data
+	}
+	return wire
+}

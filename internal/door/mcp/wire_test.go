@@ -2,10 +2,13 @@ package mcp_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/a2apark/a2apark/internal/door"
 	"github.com/a2apark/a2apark/internal/door/mcp"
@@ -53,10 +56,27 @@ func TestOnTheWire(t *testing.T) {
 		{Name: "an unknown version", Header: "MCP-Protocol-Version: 1999-01-01", Body: listRides, Status: 400, Want: `"id":7.*-32600.*2025-11-25`},
 		{Name: "a large batch", Body: batch(11), Status: 400, Want: `-32600.*1 to 10`},
 		{Name: "a large body", Body: listRides + strings.Repeat(" ", door.MaxBodyBytes), Status: 413, Want: `-32600.*1 MB`},
-		{Name: "a deep body", Body: strings.Replace(listRides, `"list_rides"`, strings.Repeat("[", 2000)+strings.Repeat("]", 2000), 1), Status: 400, Want: `"id":7.*depth`},
+		{Name: "a deep body", Body: strings.Replace(listRides, `"list_rides"`, strings.Repeat("[", 2000)+strings.Repeat("]", 2000), 1), Status: 200, Want: `"id":7.*-32602.*depth`},
 		{Name: "a nameless tool", Path: "/mcp/runs/any", Body: strings.Replace(listRides, "list_rides", "", 1), Status: 200, Want: `has no tool.*"isError":true`},
 		{Name: "an unknown run", Path: "/mcp/runs/gone", Body: initialize, Status: 200, Want: `-32602.*there is no run.*UNKNOWN_RUN`},
 	})
+}
+
+// A caller that accepts only events goes by the SDK's own HTTP transport.
+func TestAPlainCallIsAnsweredAsTheSDKsTransportWould(t *testing.T) {
+	_, url := serve(t, park.Config{})
+	for _, params := range []string{
+		`{"name":"list_rides","_meta":{"progressToken":1}}`, `{"name":"start_ride","arguments":[]}`, `{"name":"fly"}`, `{"name":7}`, `{}`,
+	} {
+		e := parktest.Exchange{Path: "/mcp", Body: `{"jsonrpc":"2.0","id":"é","method":"tools/call","params":` + params + `}`, Status: 200}
+		_, direct := e.Do(t, url)
+		e.Header = "Accept: text/event-stream"
+		_, events := e.Do(t, url)
+		_, event, _ := bytes.Cut(events, []byte("data: "))
+		if diff := cmp.Diff(recast[any](t, json.RawMessage(event)), recast[any](t, json.RawMessage(direct))); diff != "" {
+			t.Errorf("the replies to %s differ:\n%s", params, diff)
+		}
+	}
 }
 
 func TestStdioAnswersAScriptInOrder(t *testing.T) {
