@@ -25,17 +25,13 @@ func (s Site) RideAdapter(ctx context.Context, p *park.Park, start park.Start, a
 	if !s.Adapters {
 		return nil, park.Errorf(park.CodeBadRequest, "this park does not call local adapters; ride over MCP, A2A or the JSON API instead")
 	}
-	return rideAdapter(ctx, p, start, address, new(net.Dialer).DialContext)
-}
-
-func rideAdapter(ctx context.Context, p *park.Park, start park.Start, address string, dial dialer) (*park.Run, error) {
 	spec, err := agent.ParseSpec(address)
 	// Any other kind of agent would let a visitor run a command, or spend the operator's keys.
 	if err != nil || spec.Kind != agent.Adapter {
 		return nil, park.Errorf(park.CodeBadRequest, `the adapter's "url" must be an HTTP address on the park's machine, such as http://127.0.0.1:8787/act`)
 	}
 	// This transport uses no proxy, so what it dials is the adapter itself.
-	transport := &http.Transport{DialContext: loopbackOnly(dial)}
+	transport := &http.Transport{DialContext: loopbackOnly(new(net.Dialer).DialContext)}
 	defer transport.CloseIdleConnections()
 	adapter, err := agent.New(spec, agent.Options{Client: &http.Client{Transport: transport}, Timeout: adapterTimeout, Tries: 1, Environ: []string{}})
 	if err != nil {
