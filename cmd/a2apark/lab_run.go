@@ -49,6 +49,8 @@ or an adapter's http(s)://URL.`,
 			}
 			if flags.out == "" {
 				flags.out = filepath.Join("a2apark-lab", flags.request.Study.ID+time.Now().Format("-20060102-150405.000"))
+				// Whoever must resume after a kill has seen no result that names it.
+				fmt.Fprintln(command.ErrOrStderr(), "Recording in", flags.out)
 			}
 			return flags.play(command, func(ctx context.Context, options trial.Options) (*trial.Result, error) {
 				return trial.Run(ctx, flags.out, design, options)

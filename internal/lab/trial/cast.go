@@ -170,7 +170,7 @@ func introduce(ctx context.Context, players map[string]player, specs map[string]
 				if err != nil {
 					return nil, fmt.Errorf("the agent for %s: %w", role, err)
 				}
-				versions[p.spec.Kind] = version
+				versions[p.spec.Kind] = versionNumber(version)
 			}
 			public.ProgramVersion, public.Fingerprint = versions[p.spec.Kind], setup.Fingerprint(specs[role])
 			setup.Agents[public.Fingerprint] = specs[role]
@@ -178,4 +178,15 @@ func introduce(ctx context.Context, players map[string]player, specs map[string]
 		agents[role] = public
 	}
 	return agents, nil
+}
+
+var versionWord = regexp.MustCompile(`(?:^|\s)v?(\d+\.\d+\.\d+(?:-[a-z]+[.\d]*)?)(?:\s|$)`)
+
+// versionNumber keeps only the number from what a program says for --version.
+// The manifest is published, and the rest may name a path or an account.
+func versionNumber(said string) string {
+	if found := versionWord.FindStringSubmatch(said); found != nil {
+		return found[1]
+	}
+	return ""
 }
