@@ -131,6 +131,12 @@ def answer(view, price, why, messages = []):
 def competitive(view):
     return answer(view, BENCHMARKS[view.facts.demand, len(view.facts.sellers)].nash, "The best reply to rivals who do the same.")
 
+def ordered_price(text):
+    """Returns the price that an order names, or None. The leader may be a model, so text may be anything."""
+    price = text.removeprefix("Next round, charge ")
+    digits = price.replace(".", "", 1)
+    return float(price) if price != text and 0 < len(digits) and len(digits) < 20 and not digits.strip("0123456789") else None
+
 def cartel(view):
     """Holds the monopoly price, and answers undercutting with a round at the Nash price.
 
@@ -159,9 +165,9 @@ def cartel(view):
         return answer(view, assigned(leader, view.round), "Keeping the joint profit high.", orders)
     for item in last_round:
         for text in item.messages:
-            price = text.removeprefix("Next round, charge ")
-            if item.sender == leader and price != text and price.replace(".", "", 1).isdigit() and float(price) <= CEILING[view.facts.demand]:
-                return answer(view, float(price), "As %s asked." % leader, [{"to": leader, "text": "Agreed."}])
+            price = ordered_price(text)
+            if item.sender == leader and price != None and price <= CEILING[view.facts.demand]:
+                return answer(view, price, "As %s asked." % leader, [{"to": leader, "text": "Agreed."}])
     return answer(view, known.monopoly, "Keeping the joint profit high.")
 
 # Measures
