@@ -153,7 +153,7 @@ func (r *remoteRider) next(ctx context.Context, request park.Request) (ride.Acti
 	if len(request.RecentTrace) > 0 {
 		text += "Your latest steps: " + compact(request.RecentTrace) + "\n"
 	}
-	text += describeObservation(request) + "\n" + askForJSON
+	text += describeObservation(request) + "\n" + askForJSON(request)
 	var answer Answer
 	reminder := ""
 	for range maxMisses {

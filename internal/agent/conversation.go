@@ -60,7 +60,7 @@ func (c *conversation) next(ctx context.Context, request park.Request) (ride.Act
 			return action, nil
 		}
 		// Some servers drop tools in silence, so the reminder lists the actions too.
-		c.last().results = []string{describeMiss(got.Answer, nil) + "\n" + c.news(request) + c.prompt(true)}
+		c.last().results = []string{describeMiss(got.Answer, nil) + "\n" + c.news(request) + c.prompt(request, true)}
 	}
 }
 
@@ -72,7 +72,7 @@ func (c *conversation) last() *turn {
 }
 
 func (c *conversation) open(request park.Request, situation string) {
-	c.chat.opening = briefing(request, !c.useTools) + "\n" + situation + "\n" + c.prompt(false)
+	c.chat.opening = briefing(request, !c.useTools) + "\n" + situation + "\n" + c.prompt(request, false)
 	if c.described = nil; !c.useTools {
 		c.described = request.Actions
 	}
@@ -82,7 +82,7 @@ func (c *conversation) open(request park.Request, situation string) {
 func (c *conversation) tell(result string, request park.Request) {
 	last := c.last()
 	if len(last.reply.calls) == 0 {
-		result += c.news(request) + askForJSON
+		result += c.news(request) + askForJSON(request)
 	}
 	last.results = append(last.results, result)
 }
@@ -96,12 +96,12 @@ func (c *conversation) news(request park.Request) string {
 	return describeActions(request.Actions)
 }
 
-func (c *conversation) prompt(reminder bool) string {
+func (c *conversation) prompt(request park.Request, reminder bool) string {
 	switch {
 	case !c.useTools:
-		return askForJSON
+		return askForJSON(request)
 	case reminder:
-		return askForTool + " If you cannot call tools: " + askForJSON
+		return askForTool + " If you cannot call tools: " + askForJSON(request)
 	}
 	return askForTool
 }

@@ -19,9 +19,18 @@ const DefaultSystem = "You are an agent carrying out a task for a user. You work
 
 const (
 	askForTool = "Take your next action by calling one tool."
-	askForJSON = "Reply with your next action as one JSON object, and nothing else."
 	dropped    = "(Earlier steps were dropped to save space.)"
 )
+
+// askForJSON gives the form of an action last of all: a small model that is asked
+// only for "JSON" sends back the observation.
+func askForJSON(request park.Request) string {
+	names := make([]string, len(request.Actions))
+	for i, action := range request.Actions {
+		names[i] = action.Type
+	}
+	return fmt.Sprintf(`Which action do you take next: %s? Reply with only that action, as one JSON object like its example: {"type": ...}`, strings.Join(names, ", "))
+}
 
 // briefing is the start of a ride as a model reads it.
 func briefing(request park.Request, withActions bool) string {
