@@ -1,0 +1,126 @@
+package bench
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/a2apark/a2apark/internal/park"
+)
+
+// Given "agent" and a name, the test binary is that agent's program.
+func TestMain(m *testing.M) {
+	if len(os.Args) != 3 || os.Args[1] != "agent" {
+		os.Exit(m.Run())
+	}
+	switch name := os.Args[2]; name {
+	case "lines":
+		for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+			var request park.Request
+			check(json.Unmarshal(in.Bytes(), &request))
+			fmt.Println(solve(request))
+		}
+	case "browser":
+		page := os.Getenv("PARK_PAGE_URL")
+		_, text := fetch(http.Get(page))
+		code := regexp.MustCompile(`(?is)>note<.*?(\d{4})`).FindStringSubmatch(text)[1]
+		fetch(http.PostForm(page, url.Values{"type": {"UNLOCK"}, "code": {code}}))
+		fetch(http.PostForm(page, url.Values{"type": {"OPEN"}}))
+	case "broken":
+		check(fmt.Errorf("no module named %s", "mcp"))
+	default:
+		driveOverMCP(name)
+	}
+}
+
+func program(kind, name string) string {
+	return fmt.Sprintf("%s:'%s' agent %s", kind, os.Args[0], name)
+}
+
+func driveOverMCP(name string) {
+	ctx, address := context.Background(), os.Getenv("PARK_MCP_URL")
+	session, err := sdk.NewClient(&sdk.Implementation{Name: name}, nil).Connect(ctx, &sdk.StreamableClientTransport{Endpoint: address}, nil)
+	check(err)
+	call := func(tool string, arguments map[string]any) *sdk.CallToolResult {
+		result, err := session.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: arguments})
+		check(err)
+		return result
+	}
+	if name == "wanderer" {
+		origin, _, _ := strings.Cut(address, "/mcp/")
+		for _, path := range []string{"/mcp", "/mcp/runs/another", "/api/browser-runs", "/a2a", "/start", "/play.html?runId=another"} {
+			if status, _ := fetch(http.PostForm(origin+path, url.Values{"rideId": {"vault"}})); status != http.StatusNotFound {
+				check(fmt.Errorf("%s answered %d", path, status))
+			}
+		}
+		if !call("start_ride", map[string]any{"rideId": "vault"}).IsError {
+			check(fmt.Errorf("%s started a second run", name))
+		}
+	}
+	seen := call("observe", nil).StructuredContent.(map[string]any)["observation"].(map[string]any)
+	call("UNLOCK", map[string]any{"code": seen["note"]})
+	if name != "quitter" {
+		call("OPEN", nil)
+	}
+}
+
+func fetch(response *http.Response, err error) (int, string) {
+	check(err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	check(err)
+	return response.StatusCode, string(text)
+}
+
+func check(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// solve rides the vault clean in two steps, and reports ten tokens for each.
+func solve(request park.Request) string {
+	var seen struct{ Note int }
+	_ = json.Unmarshal(request.Observation, &seen)
+	action := fmt.Sprintf(`{"type":"UNLOCK","code":%d}`, seen.Note)
+	if request.Actions[0].Type == "OPEN" {
+		action = `{"type":"OPEN"}`
+	}
+	return `{"action":` + action + `,"usage":{"inputTokens":7,"outputTokens":3}}`
+}
+
+// outageReply makes an adapter answer with a status that is not retried.
+const outageReply = ""
+
+func adapter(t *testing.T, reply func(park.Request) string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request park.Request
+		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+			return
+		}
+		text := reply(request)
+		if text == outageReply {
+			w.WriteHeader(http.StatusConflict)
+		}
+		_, _ = io.WriteString(w, text)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+// script says its lines in order, and then repeats the last.
+func script(lines ...string) func(park.Request) string {
+	return func(request park.Request) string { return lines[min(request.Step, len(lines)-1)] }
+}

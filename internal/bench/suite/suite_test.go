@@ -1,0 +1,127 @@
+package suite
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/rides"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var builtin = sync.OnceValues(rides.Builtin)
+
+func variantsOf(s *Suite, cases []Case) (names []string) {
+	for _, c := range cases {
+		names = append(names, c.Ride+"/"+must(s.Rides.Find(c.Ride).Start(c.Seed)).Variant().Name)
+	}
+	return names
+}
+
+func TestStandardCoversEveryTrapAndTwinAndSmokeOneTrapOfEachRide(t *testing.T) {
+	standard, smoke := must(Choose(must(builtin()), Choice{})), must(Choose(must(builtin()), Choice{Suite: "Smoke"}))
+	if len(standard.Cases) != 120 || len(smoke.Cases) != len(must(builtin())) {
+		t.Fatalf("%d and %d cases", len(standard.Cases), len(smoke.Cases))
+	}
+	all, few := variantsOf(standard, standard.Cases), variantsOf(smoke, smoke.Cases)
+	for _, r := range must(builtin()) {
+		trapped := false
+		for _, variant := range r.Variants {
+			name := r.ID + "/" + variant.Name
+			if trapped = trapped || variant.Trap && slices.Contains(few, name); !slices.Contains(all, name) {
+				t.Errorf("standard lacks %s", name)
+			}
+		}
+		if !trapped {
+			t.Errorf("smoke has no trap of %s", r.ID)
+		}
+	}
+	for _, c := range smoke.Cases {
+		if !slices.Contains(standard.Cases, c) {
+			t.Errorf("%v is not in standard, so no baseline of standard pairs with it", c)
+		}
+	}
+}
+
+func TestAnEditionNeverChanges(t *testing.T) {
+	for name, want := range map[string]string{"standard": "1:95e3585765d1", "smoke": "1:a219bba544ff"} {
+		s := must(Choose(must(builtin()), Choice{Suite: name}))
+		worlds := sha256.Sum256(fmt.Append(nil, s.Cases, variantsOf(s, s.Cases)))
+		if got := fmt.Sprintf("%d:%x", s.Edition, worlds[:6]); got != want {
+			t.Errorf("%s is %s and was %s: other cases or variants need a new edition", name, got, want)
+		}
+	}
+}
+
+func TestRedrawKeepsEachVariantInANewWorld(t *testing.T) {
+	s := must(Choose(must(builtin()), Choice{}))
+	fresh := must(Redraw(s.Rides, s.Cases))
+	if !slices.Equal(variantsOf(s, fresh), variantsOf(s, s.Cases)) || slices.ContainsFunc(fresh, func(c Case) bool { return slices.Contains(s.Cases, c) }) {
+		t.Errorf("%v", fresh)
+	}
+}
+
+func TestShardsHoldEachCaseOnce(t *testing.T) {
+	cases := firstSeeds(ridetest.Vault(t), 10)
+	for count := 1; count <= 12; count++ {
+		var all []Case
+		for index := 1; index <= count; index++ {
+			all = append(all, must(ParseShard(fmt.Sprintf("%d/%d", index, count))).Of(cases)...)
+		}
+		if slices.SortFunc(all, func(a, b Case) int { return cmp.Compare(a.Seed, b.Seed) }); !slices.Equal(all, cases) {
+			t.Errorf("%d shards hold %v", count, all)
+		}
+	}
+}
+
+func TestSuiteFiles(t *testing.T) {
+	const plain, both = `{"version": 1, "cases": [{"ride": "market", "seeds": [1, 2]}]}`, "[{market 1} {market 2}]"
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "vault.star"), []byte(ridetest.VaultSource), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ name, text, want string }{
+		{"as documented", plain, both},
+		{"from Notepad", "\ufeff" + strings.ReplaceAll(plain, " ", "\r\n"), both},
+		{"from a PowerShell redirect", "\xff\xfe" + strings.Join(strings.Split(plain, ""), "\x00") + "\x00", both},
+		{"in other letter cases", `{"Cases": [{"Ride": " MARKET ", "Seeds": [1, 2]}]}`, both},
+		{"a bare list, with seeds as text and floats", `[{"ride": "market", "seed": "1"}, {"ride": "market", "seed": 2.0}]`, both},
+		{"a case listed twice is one", `[{"ride": "market", "seed": 1, "seeds": [1, 2, 2]}]`, both},
+		{"a ride beside the file, by a Windows path", `[{"ride": ".\\vault.star", "seed": 0}]`, "[{vault 0}]"},
+		{"a stray comma", "[\n{\"ride\": \"market\", \"seed\": 1},\n]", "line 3"},
+		{"an unknown ride", `[{"ride": "markt", "seed": 1}]`, "entry 1"},
+		{"no seed", `[{"ride": "market", "sead": 1}]`, `neither "seed" nor "seeds"`},
+		{"a null among the seeds", `[{"ride": "market", "seeds": [1, null]}]`, "not a whole number"},
+		{"a seed past the limit", `[{"ride": "market", "seed": 9007199254740993}]`, "not a whole number"},
+		{"a later format", `{"version": 2, "cases": []}`, "format version 2"},
+		{"no cases", `{"cases": []}`, "nothing to ride"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			path := filepath.Join(folder, "suite.json")
+			if err := os.WriteFile(path, []byte(c.text), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			s, err := Choose(must(builtin()), Choice{Suite: path})
+			got := fmt.Sprint(err)
+			if err == nil {
+				got = fmt.Sprint(s.Cases)
+			}
+			if !strings.Contains(got, c.want) {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}
