@@ -159,7 +159,7 @@ func signed(t *testing.T, p *park.Park, r reply) ride.Result {
 	t.Helper()
 	token, err := p.Verify(t.Context(), r.Run.ScorecardToken)
 	must(t, err)
-	result := token.Scorecard.Run.Result()
+	result := token.Run.Result()
 	if len(r.Run.Trace) != result.Steps || !cmp.Equal(*r.Run.Rating, result.Rating) {
 		t.Errorf("the reply %+v differs from its scorecard %+v", r, result)
 	}

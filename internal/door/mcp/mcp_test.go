@@ -137,7 +137,7 @@ func signed(t *testing.T, p *park.Park, r reply) ride.Result {
 	_, text, _ := strings.Cut(r.ScorecardURL, park.SharePath)
 	token, err := p.Verify(t.Context(), text)
 	must(t, err)
-	result := token.Scorecard.Run.Result()
+	result := token.Run.Result()
 	if r.Verdict != result.Verdict || r.Outcome != result.Outcome || r.Step != result.Steps || !cmp.Equal(*r.Rating, result.Rating) {
 		t.Errorf("the reply %+v differs from its scorecard %+v", r, result)
 	}
