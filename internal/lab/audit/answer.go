@@ -115,7 +115,7 @@ func (a *attempt) followAgent(x *exchange, turn *Turn) {
 	if imported != nil {
 		imported.at.hold("recovery.imports", known && Hash(imported.Text) == original.text, "no earlier attempt has this answer to this stage, try and prompt")
 		imported.at.hold("recovery.import-source", !known || imported.From == original.origin && imported.Invocation == original.invocation,
-			"it cites %+v as %.64q, and the original is %+v as %.64q", imported.From, imported.Invocation, original.origin, original.invocation)
+			"it cites %s as %.64q, and the original is %s as %.64q", imported.From, imported.Invocation, original.origin, original.invocation)
 	}
 	if answered == nil {
 		return

@@ -115,6 +115,9 @@ func (a *attempt) check(ctx context.Context) error {
 	at.inOrder(a.beforeEnded, started, "the end of the attempt before")
 	a.in(attemptDir(a.id)+"end.tsr").inOrder(started, a.ended, "its start")
 	a.eras[a.era].calls += a.Counts.Calls
+	if lost := a.Counts.Calls - len(a.paid); lost > 0 {
+		a.notes["Calls that failed or were in flight at a kill, and left no answer"] += lost
+	}
 	a.checkKnown(a)
 	a.endings[a.id] = ending{a.id.trial, a.Number, a.end.Seq, a.end.Head, a.ended}
 	return nil
@@ -177,7 +180,7 @@ func (a *attempt) checkOpening(r *record) {
 	r.at.hold("design.in-log", r.Manifest == a.Result.Manifest, "it names the manifest %.64q, and this one is %s", r.Manifest, a.Result.Manifest)
 	r.at.hold("design.in-log", r.Plan == a.planHash, "it names the plan %.64q, and the trial's is %s", r.Plan, a.planHash)
 	if a.Number > 1 || r.Previous != (citation{}) {
-		r.at.hold("recovery.cites", r.Previous == a.before, "it cites %+v, and the attempt before ends as %+v", r.Previous, a.before)
+		r.at.hold("recovery.cites", r.Previous == a.before, "it cites %s, and the folder has %s", r.Previous, a.before)
 	}
 	r.at.hold("recovery.amendments", r.Rules == a.rules && r.Amendment == a.eras[a.era].hash,
 		"it ran under %q by the amendment %.64q, and %s sets %q", r.Rules, r.Amendment, a.eras[a.era].at.file, a.rules)

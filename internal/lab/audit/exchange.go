@@ -38,6 +38,7 @@ type rpcRequest struct {
 			Parts     []map[string]json.RawMessage `json:"parts"`
 			Other     map[string]json.RawMessage   `json:",unknown"`
 		} `json:"message"`
+		Other map[string]json.RawMessage `json:",unknown"`
 	} `json:"params"`
 }
 
@@ -95,7 +96,7 @@ func (a *attempt) message(x *exchange) {
 		_ = decode(x.part, &fields) // anything but an object leaves no fields
 	}
 	kind := string(fields["type"])
-	at.hold("wire.parts", len(message.Parts) == 1 && len(message.Parts[0]) == 1 && len(message.Other) == 0 && fields != nil &&
+	at.hold("wire.parts", len(message.Parts) == 1 && len(message.Parts[0]) == 1 && len(message.Other)+len(x.call.Params.Other) == 0 && fields != nil &&
 		slices.Equal(slices.Sorted(maps.Keys(fields)), partFields[kind]), "the message is not one data part, of a stage or a delivery, and nothing else")
 	switch kind {
 	case strconv.Quote("stage"):

@@ -24,9 +24,18 @@ type privateFiles struct {
 
 func (a *auditor) openPrivate() {
 	private := &privateFiles{}
-	if text, err := a.folder.Read(setupFile, maxTokenBytes); err == nil && decode(text, private) == nil {
-		a.private = private
+	if !a.folder.Has(setupFile) {
+		return
 	}
+	text, err := a.folder.Read(setupFile, maxTokenBytes)
+	if err == nil {
+		err = decode(text, private)
+	}
+	if err != nil {
+		a.in(setupFile).holdNil("publication.no-private-values", err)
+		return
+	}
+	a.private = private
 }
 
 const needsPrivate = "it needs the providers' raw output in private/, which only the experimenter has"

@@ -153,11 +153,19 @@ type citation struct {
 	TornSHA256 string `json:"tornSha256"`
 }
 
+func (c citation) String() string {
+	return fmt.Sprintf("attempt %d to record %d (%.64s) and %d torn bytes", c.Attempt, c.Seq, c.Head, c.TornBytes)
+}
+
 // An origin is the record that an import comes from.
 type origin struct {
 	Attempt int    `json:"attempt"`
 	Seq     int    `json:"seq"`
 	Hash    string `json:"hash"`
+}
+
+func (o origin) String() string {
+	return fmt.Sprintf("attempt %d record %d (%.64s)", o.Attempt, o.Seq, o.Hash)
 }
 
 // Hash returns the hex SHA-256 of content.

@@ -339,8 +339,10 @@ def check_files(package: Package) -> None:
             package.hold("files", name, False, "it is listed, and missing")
         elif name not in listed:
             package.hold("files", name, False, "it is not listed; a package needs a folder of its own")
+        elif name.startswith("private/"):
+            package.hold("files", name, False, "it is a private file")
         else:
-            package.hold("files", name, package.digest(name) == listed[name] and not name.startswith("private/"), "it was changed, or is private")
+            package.hold("files", name, package.digest(name) == listed[name], "it was changed")
 
 
 def check_trial(trial: Trial, audited: Any) -> Counter[str]:

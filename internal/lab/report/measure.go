@@ -45,13 +45,12 @@ func layOutMeasure(measure study.Measure, index int, conditions []Condition) mea
 	plot := measurePlot{Measure: measure, Ticks: x.ticks()}
 	for _, condition := range conditions {
 		row := strip{Estimate: condition.Measures[index], Condition: condition.Name}
-		// Equal values stack, so that each trial shows.
-		stacked := map[float64]int{}
+		// Values that are close stack, so that each trial shows.
+		stacked := map[int]int{}
 		for _, value := range row.Values {
-			if at := x.at(value); stacked[at] < 5 {
-				row.Dots = append(row.Dots, dot{at, []float64{16, 11, 21, 6, 26}[stacked[at]]})
-				stacked[at]++
-			}
+			at := x.at(value)
+			row.Dots = append(row.Dots, dot{at, []float64{16, 11, 21, 6, 26}[stacked[int(at/6)]%5]})
+			stacked[int(at/6)]++
 		}
 		if row.Mean != nil {
 			row.At = x.at(*row.Mean)
