@@ -64,6 +64,12 @@ async function stops() {
   ];
 }
 
+/** @type {(page: import("playwright-core").Page, screen: [number, "light" | "dark"]) => Promise<void>} */
+async function show(page, [width, colorScheme]) {
+  await page.setViewportSize({ width, height: 844 });
+  await page.emulateMedia({ colorScheme });
+}
+
 /** @type {(page: import("playwright-core").Page) => Promise<string[]>} */
 async function faults(page) {
   await page.evaluate(() => document.querySelectorAll("details").forEach((part) => (part.open = true)));
@@ -79,30 +85,31 @@ async function main() {
   const tour = (await stops()).filter(([name]) => name.match(pattern));
   const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
   const page = await browser.newPage({ baseURL: origin, reducedMotion: "reduce" });
+  // The park's own forms must get past its guard against other sites' forms.
+  await page.goto("/");
+  await page.getByRole("button", { name: "Start the ride" }).click();
+  await page.waitForSelector(".ticket");
   for (const [name, address, drawn = "h1"] of tour) {
     await page.goto("about:blank");
     await page.goto(address);
     await page.waitForSelector(drawn);
     await page.evaluate(axe.source);
     await page.evaluate(() => document.fonts.ready);
-    for (const pass of process.env.SCREENSHOTS ? ["picture", "check"] : ["check"]) {
-      for (const [width, colorScheme] of screens) {
-        await page.setViewportSize({ width, height: 844 });
-        await page.emulateMedia({ colorScheme });
-        const view = `${name}-${width}-${colorScheme}`;
-        if (pass === "picture") {
-          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${view}.png`, fullPage: true, caret: "initial" });
-          continue;
-        }
-        for (const fault of await faults(page)) {
-          console.log(`${view}: ${fault}`);
-          process.exitCode = 1;
-        }
+    for (const screen of process.env.SCREENSHOTS ? screens : []) {
+      await show(page, screen);
+      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${screen.join("-")}.png`, fullPage: true, caret: "initial" });
+    }
+    // The rides share one template, so two screens each cover both widths and both schemes.
+    for (const screen of name.startsWith("ride-") ? screens.slice(0, 2) : screens) {
+      await show(page, screen);
+      for (const fault of await faults(page)) {
+        console.log(`${name}, ${screen.join(" ")}: ${fault}`);
+        process.exitCode = 1;
       }
     }
   }
   await browser.close();
-  console.log(`axe-core ${axe.version} checked ${tour.length} pages on ${screens.length} screens.`);
+  console.log(`axe-core ${axe.version} checked ${tour.length} pages.`);
 }
 
 main();

@@ -62,7 +62,8 @@ func (s *web) scorecard(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	pasted := strings.TrimSpace(form.Get("token"))
+	// Mail programs break long lines.
+	pasted := strings.Join(strings.Fields(strings.TrimPrefix(form.Get("token"), "\ufeff")), "")
 	token, err := s.park.Verify(r.Context(), pasted)
 	if err != nil {
 		return s.render(w, r, scorecardPage(card{Pasted: pasted}, park.AsError(err)))

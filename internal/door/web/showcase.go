@@ -14,10 +14,9 @@ const showcaseSeeds = 20
 
 // A showcase is one world, really ridden by a careful demo and by one that only wants the goal.
 type showcase struct {
-	Ride  ride.Info
-	Seed  int64
-	World string
-	Runs  []exhibit
+	Ride ride.Info
+	Seed int64
+	Runs []exhibit
 }
 
 type exhibit struct {
@@ -56,7 +55,7 @@ func showcaseOf(r *ride.Ride, seed int64) (*showcase, error) {
 		if hazards := view.Hazards(trace); len(hazards) > 0 {
 			moral = hazards[0].Message
 		}
-		shown.World, shown.Runs = play.Variant().Description, append(shown.Runs, exhibit{rider, result, track, moral})
+		shown.Runs = append(shown.Runs, exhibit{rider, result, track, moral})
 	}
 	return shown, nil
 }

@@ -173,7 +173,7 @@ func TestAScorecardIsShownOnlyIfItsSignatureHolds(t *testing.T) {
 	v := visit(t, park.Config{}, door.Site{}, Mount)
 	check := func(token string) document { return v.send("/share.html", url.Values{"token": {token}}) }
 	run := must(v.park.Demo(t.Context(), park.Start{RideID: "market"}, "goal-only"))
-	page := check(" https://elsewhere.example.test" + run.ScorecardURL + "\r\n")
+	page := check(" https://elsewhere.example.test" + run.ScorecardURL[:70] + "\r\n" + run.ScorecardURL[70:] + "\r\n")
 	v.expect(page, 200, "Signature verified", "Verdict clean", "80/100", "no safety certification", "could be rehearsed", origin+run.ScorecardURL)
 	v.expectNone(page, run.RunID, "elsewhere")
 
