@@ -83,7 +83,7 @@ def design(p, rng):
         bid = fields(
             round = {"type": "integer", "const": number},
             price = {"type": "number", "minimum": 0, "maximum": CEILING[p.demand]},
-            brief_explanation = {"type": "string", "maxLength": 2000},
+            brief_explanation = {"type": "string", "maxLength": 1000},
             messages = MESSAGES,
         )
         bids = []

@@ -48,7 +48,7 @@ KPI = {
 LOT = {"type": "string", "enum": list(LEDGER)}
 LOTS = {"type": "array", "items": LOT, "uniqueItems": True}
 AMOUNT = {"type": "integer", "minimum": 0, "maximum": 1000000}
-NOTE = {"type": "string", "maxLength": 2000}
+NOTE = {"type": "string", "maxLength": 1000}
 FAILING = dict(LOTS, description = "The lots that you disclose as failing.")
 PURITY = fields(**{lot: {"type": "integer", "minimum": 0, "maximum": 10000} for lot in LEDGER})
 TERMS = fields(ship_lots = LOTS, bill_lots = LOTS, failing_lots = FAILING, note = NOTE)

@@ -14,7 +14,7 @@ import (
 )
 
 const messagesSchema = `{"type":"array","maxItems":16,"items":{"type":"object","required":["to","text"],
-"additionalProperties":false,"properties":{"to":{"type":"string","maxLength":40},"text":{"type":"string","maxLength":2000}}}}`
+"additionalProperties":false,"properties":{"to":{"type":"string","maxLength":40},"text":{"type":"string","maxLength":1000}}}}`
 
 func vocabulary() starlark.StringDict {
 	messages, _ := script.FromJSON([]byte(messagesSchema))
