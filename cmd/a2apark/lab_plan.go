@@ -76,6 +76,9 @@ func (f *labDesignFlags) design(command *cobra.Command, name string) (design *tr
 			return nil, fmt.Errorf("--system: %w", err)
 		}
 		r.Sampling.System = strings.ToValidUTF8(strings.TrimSpace(string(text)), "\ufffd")
+		if r.Sampling.System == "" {
+			return nil, fmt.Errorf("--system: %s is empty", f.system)
+		}
 	}
 	if r.PreregistrationName = f.preregistration; f.preregistration != "" {
 		if r.Preregistration, err = readPreregistration(f.preregistration); err != nil {

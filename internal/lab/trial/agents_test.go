@@ -140,7 +140,7 @@ func TestEveryKindOfAgentPlaysAndNothingPrivateEntersAPublishedFile(t *testing.T
 	}}
 	l.stop(request, journal.ReasonAgent)
 	l.options.Environ = append(l.options.Environ, "PARK_A2A_TOKEN="+apiKey)
-	result := l.resume(Change{})
+	result := l.resume(Change{}, "answer.no-tools")
 	if want := (Calls{Total: 17, New: 9, Imported: 7, ToolUse: 2, Usage: journal.Usage{InputTokens: 8 * 7, OutputTokens: 8 * 2}}); result.Calls != want {
 		t.Errorf("calls %+v, want %+v", result.Calls, want)
 	}

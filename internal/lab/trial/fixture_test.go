@@ -7,11 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/labtest"
 	"github.com/a2apark/a2apark/internal/lab/study"
@@ -76,11 +78,21 @@ func (l *lab) stop(request Request, reason string) *Result {
 	return result
 }
 
-func (l *lab) resume(change Change) *Result {
+// resume must complete the run, and leave records that pass all but the failing checks of an audit.
+func (l *lab) resume(change Change, failing ...string) *Result {
 	l.t.Helper()
 	result, err := Resume(l.t.Context(), l.dir, change, l.options)
 	if err != nil || !result.Complete {
 		l.t.Fatalf("the resume did not complete: %v", err)
+	}
+	evidence, err := audit.Run(l.t.Context(), l.dir, audit.Options{Keys: l.options.Key.Public()})
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	for _, mismatch := range evidence.Result.Mismatches {
+		if !slices.Contains(failing, mismatch.Check) {
+			l.t.Errorf("the audit finds %+v", mismatch)
+		}
 	}
 	return result
 }

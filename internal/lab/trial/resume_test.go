@@ -179,6 +179,19 @@ func TestOnlySomeThingsCanBeAmended(t *testing.T) {
 	}
 }
 
+func TestAnAmendmentThatAKillCutShortNeverHappened(t *testing.T) {
+	t.Parallel()
+	l := stopped(t, "script:competitive")
+	if err := os.WriteFile(l.path("amendments/002.jws"), l.read("amendments/001.jws"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Resume(t.Context(), l.dir, Change{}, l.options)
+	wantStop(t, err, journal.ReasonCap)
+	if _, left := l.public()["amendments/002.jws"]; left || l.resume(Change{MaxCalls: new(0)}).Amendments != 2 {
+		t.Error("its checkpoint is still there, or was counted")
+	}
+}
+
 func TestASecondResumeIsTurnedAwayWhileTheFirstRuns(t *testing.T) {
 	t.Parallel()
 	var resuming atomic.Pointer[lab]
