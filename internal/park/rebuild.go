@@ -33,7 +33,7 @@ func Rebuild(record RunRecord, r *ride.Ride, trace []ride.Step, retries [][]byte
 		case err != nil:
 		case s.ending != nil:
 			err = errors.New("the ride was over before it")
-		case !isTime(step.At):
+		case !IsTime(step.At):
 			err = errors.New("it has no time")
 		default:
 			err = s.step(action, retry, step.At)
@@ -42,7 +42,7 @@ func Rebuild(record RunRecord, r *ride.Ride, trace []ride.Step, retries [][]byte
 			return nil, nil, fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
-	if s.ending == nil && isTime(stoppedAt) {
+	if s.ending == nil && IsTime(stoppedAt) {
 		err = s.stop(stoppedAt)
 	}
 	return &s.record, s.ending, err
@@ -50,11 +50,9 @@ func Rebuild(record RunRecord, r *ride.Ride, trace []ride.Step, retries [][]byte
 
 func (r *RunRecord) check() error {
 	switch {
-	case !runIDPattern.MatchString(r.ID) || !publicIDPattern.MatchString(r.PublicID):
+	case !IsRunID(r.ID) || !IsPublicID(r.PublicID):
 		return errors.New("its run id or public id is malformed")
-	case r.ID == r.PublicID:
-		return errors.New("it is an evidence file, which lacks the private run id")
-	case !isTime(r.CreatedAt):
+	case !IsTime(r.CreatedAt):
 		return errors.New("its createdAt is no time")
 	case !slices.Contains([]Mode{ModeBrowser, ModeA2A, ModeMCP, ModeDemo, ModeAdapter, ModeBench}, r.Mode),
 		!slices.Contains([]SeedSource{SeedDefault, SeedCaller, SeedDrawn}, r.SeedSource):
@@ -63,7 +61,14 @@ func (r *RunRecord) check() error {
 	return nil
 }
 
-func isTime(text string) bool {
+// IsRunID tells whether text has the form of a run's id.
+func IsRunID(text string) bool { return runIDPattern.MatchString(text) }
+
+// IsPublicID tells whether text has the form of a run's public id.
+func IsPublicID(text string) bool { return publicIDPattern.MatchString(text) }
+
+// IsTime tells whether text is in TimeFormat.
+func IsTime(text string) bool {
 	_, err := time.Parse(TimeFormat, text)
 	return err == nil
 }

@@ -41,10 +41,13 @@ func UserSecret() (string, error) {
 	return KeptSecret(filepath.Join(dir, "a2apark"))
 }
 
+// SecretPath is the file in which KeptSecret keeps it.
+func SecretPath(dir string) string { return filepath.Join(dir, "secret") }
+
 // KeptSecret returns the secret kept in dir, and generates it the first time.
 // Processes that race to do so all end with the same secret.
 func KeptSecret(dir string) (string, error) {
-	path := filepath.Join(dir, "secret")
+	path := SecretPath(dir)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := createSecret(path); err != nil {
 			return "", fmt.Errorf("keep a signing secret in %s (or set %s): %w", dir, SecretVariable, err)
