@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/store"
@@ -14,8 +15,8 @@ const adoptionBatch = 500
 // An Adoption is what Adopt found.
 type Adoption struct {
 	End
-	// Rows counts the rows of the text, and New those that the store lacked.
-	Rows, New int
+	// New counts the rows that the store lacked.
+	New int
 }
 
 // Adopt adds to the store, in order, the rows of a ledger's text that it lacks.
@@ -51,7 +52,6 @@ func Adopt(ctx context.Context, s *store.Store, text io.Reader, seen func(seq in
 		return err
 	}
 	found.End, err = Scan(text, func(line int, row park.LedgerRow) error {
-		found.Rows++
 		if has, err := look(line, row); has || err != nil {
 			return err
 		}
@@ -65,4 +65,20 @@ func Adopt(ctx context.Context, s *store.Store, text io.Reader, seen func(seq in
 		err = flush()
 	}
 	return found, err
+}
+
+// AdoptPending adds the row that the original A2APark was appending to the ledger
+// at path when it stopped, if there is one. One that was not written whole was
+// never acknowledged.
+func AdoptPending(ctx context.Context, s *store.Store, path string) (added, pending bool, _ error) {
+	file, err := os.Open(path + ".pending")
+	if err != nil {
+		return false, false, nil
+	}
+	defer file.Close()
+	found, err := Adopt(ctx, s, file, nil)
+	if _, defect := errors.AsType[*LineError](err); defect {
+		return false, false, nil
+	}
+	return found.New > 0, found.Whole > 0, err
 }

@@ -143,10 +143,8 @@ func (f *File) reconcile(ctx context.Context, file *os.File, size int64, present
 	if found.New > 0 {
 		f.log.Info("the ledger file had rows that the database lacked, and they were added; 'a2apark admin import' brings in public results", "rows", found.New)
 	}
-	if row, ok := Pending(f.path); ok {
-		if err := f.store.AdoptLedgerRows(ctx, []park.LedgerRow{row}); err != nil {
-			return err
-		}
+	if _, _, err := AdoptPending(ctx, f.store, f.path); err != nil {
+		return err
 	}
 	f.savedSeq = cursor.Seq
 	f.cursor = store.LedgerCursor{Seq: cursor.Seq, Size: cursor.Size + found.Whole}

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -139,17 +138,4 @@ func onlyZeros(rest io.ByteReader) bool {
 			return errors.Is(err, io.EOF)
 		}
 	}
-}
-
-// Pending returns the row that the original A2APark was appending to the ledger
-// at path when it stopped. One that was not written whole was never acknowledged.
-func Pending(path string) (park.LedgerRow, bool) {
-	file, err := os.Open(path + ".pending")
-	if err != nil {
-		return park.LedgerRow{}, false
-	}
-	defer file.Close()
-	line, _ := io.ReadAll(io.LimitReader(file, maxLineBytes)) // what is missing fails to parse
-	row, err := ParseLine(line)
-	return row, err == nil
 }

@@ -36,7 +36,7 @@ type Server struct {
 // Open loads the rides and opens storage. A park with PostgreSQL or a ledger file
 // opens even while its storage is down, and waits for it.
 func Open(ctx context.Context, settings Settings, log *slog.Logger) (*Server, error) {
-	if err := errors.Join(settings.checkStorage(), settings.checkSecret()); err != nil {
+	if err := errors.Join(settings.CheckStorage(), settings.checkSecret()); err != nil {
 		return nil, err
 	}
 	catalog, err := rides.With(settings.RidesDir)

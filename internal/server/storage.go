@@ -55,37 +55,8 @@ func newStorage(settings Settings, log *slog.Logger) *storage {
 	return &storage{settings: settings, log: log, suspect: make(chan struct{}, 1)}
 }
 
-// SQLitePath is where the database is, unless it is PostgreSQL.
-func (s Settings) SQLitePath() string { return filepath.Join(s.DataDir, store.SQLiteFile) }
-
-// Storage says where the data is, in words that hold no password.
-func (s Settings) Storage() string {
-	if s.Database != "" {
-		return "PostgreSQL"
-	}
-	return s.SQLitePath()
-}
-
-// checkMount keeps production's data off whatever lies under a missing disk.
-func (s Settings) checkMount() error {
-	if s.Environment != production || s.Database != "" {
-		return nil
-	}
-	return disk.Mounted(productionVolume)
-}
-
-func (s Settings) openStore(ctx context.Context) (*store.Store, error) {
-	if s.Database != "" {
-		return store.OpenPostgres(ctx, s.Database)
-	}
-	if err := s.checkMount(); err != nil {
-		return nil, err
-	}
-	return store.OpenSQLite(ctx, s.SQLitePath(), store.Synced)
-}
-
 func (s *storage) open(ctx context.Context) (*opened, error) {
-	database, err := s.settings.openStore(ctx)
+	database, err := s.settings.OpenStore(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,90 @@
+// Package transfer owns the folder in which a park's data moves between stores.
+// It is laid out as the original A2APark's data directory, so one import reads
+// both. An import only adds: it invents no ledger row, and lists no result that
+// its person had not published.
+package transfer
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/a2apark/a2apark/internal/park"
+)
+
+const (
+	formatVersion = 1
+
+	manifestFile    = "export.json"
+	keysFile        = "jwks.json"
+	eventsFile      = "mcp-events.jsonl"
+	erasuresFile    = "erased.txt"
+	runsDir         = "runs"
+	publicationsDir = "public-results"
+
+	// workers read or write files at once, so that they share the disk's syncs.
+	workers = 8
+)
+
+// A manifest is written first and again last, so that an export that was cut
+// short cannot pass for a whole one. The original's folders have none.
+type manifest struct {
+	FormatVersion int    `json:"formatVersion"`
+	Complete      bool   `json:"complete"`
+	ExportedAt    string `json:"exportedAt"`
+	ExportedBy    string `json:"exportedBy"`
+}
+
+// Counts says how much there is of each kind.
+type Counts struct {
+	Runs       int `json:"runs"`
+	LedgerRows int `json:"ledgerRows"`
+	Summaries  int `json:"summaries"`
+	Events     int `json:"events"`
+	Erasures   int `json:"erasures"`
+}
+
+func (c Counts) String() string {
+	return fmt.Sprintf("runs %d, ledger rows %d, summaries %d, events %d, erasures %d", c.Runs, c.LedgerRows, c.Summaries, c.Events, c.Erasures)
+}
+
+// stored is what a park needs to go on with a run, and its run file does not
+// show. It makes the file of a run in play as secret as the database.
+type stored struct {
+	Mode       park.Mode `json:"mode"`
+	PublicID   string    `json:"publicId"`
+	Seed       int64     `json:"seed"`
+	Retries    [][]byte  `json:"retries,omitzero"`
+	RideSource string    `json:"rideSource,omitzero"` // until the run file has it
+}
+
+// A publicationFile is one file of public-results/.
+type publicationFile struct {
+	Version     int           `json:"version"`
+	Summary     park.Summary  `json:"summary"`
+	Published   bool          `json:"published"`
+	Consent     *park.Consent `json:"consent"`
+	PublishedAt string        `json:"publishedAt,omitzero"`
+}
+
+func publicationName(runID string) string {
+	sum := sha256.Sum256([]byte(runID))
+	return hex.EncodeToString(sum[:]) + ".json"
+}
+
+// An eventLine is one line of mcp-events.jsonl.
+type eventLine struct {
+	EventID string `json:"event_id"`
+	RunID   string `json:"run_id"`
+	Type    string `json:"type"`
+	At      string `json:"at"`
+}
+
+// A Progress is told of each thing that has been moved. It may be nil.
+type Progress func()
+
+func (p Progress) tick() {
+	if p != nil {
+		p()
+	}
+}

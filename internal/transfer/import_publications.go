@@ -1,0 +1,78 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/ride"
+)
+
+// publications finds each file's run in the ledger, since its name is only a hash of the id.
+func (i *importer) publications(ctx context.Context) error {
+	names, err := i.jsonFiles(publicationsDir)
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	unclaimed := make(map[string]string, len(names))
+	for _, name := range names {
+		unclaimed[strings.ToLower(filepath.Base(name))] = name
+	}
+	type claim struct{ runID, name string }
+	i.Added.Summaries, err = inParallel(ctx, i.progress, func(ctx context.Context, visit func(claim) error) error {
+		return i.store.Ledger(ctx, 0, func(_ int64, row park.LedgerRow) error {
+			key := publicationName(row.RunID)
+			name, found := unclaimed[key]
+			if delete(unclaimed, key); !found {
+				return nil
+			}
+			return visit(claim{row.RunID, name})
+		})
+	}, func(ctx context.Context, c claim) (bool, error) {
+		publication, err := i.readPublication(c.runID, c.name)
+		if err != nil {
+			i.problem(c.name, err)
+			return false, nil
+		}
+		if !slices.ContainsFunc(i.secrets, func(secret string) bool { return park.PublicID(secret, c.runID) == publication.Summary.ID }) {
+			i.count(&i.ForeignLinks)
+		}
+		return i.store.AdoptPublication(ctx, publication)
+	})
+	if err != nil {
+		return err
+	}
+	for name := range maps.Values(unclaimed) {
+		i.problem(name, errors.New("its run is not in the ledger"))
+	}
+	return nil
+}
+
+func (i *importer) readPublication(runID, name string) (*park.Publication, error) {
+	var file publicationFile
+	if err := i.readJSON(name, maxSmallFileBytes, &file); err != nil {
+		return nil, err
+	}
+	summary, consent := file.Summary, file.Consent
+	switch {
+	case file.Version > formatVersion:
+		return nil, fmt.Errorf("it is of format %d, and this release reads up to %d; upgrade a2apark", file.Version, formatVersion)
+	case file.Version < 1 || !park.IsPublicID(summary.ID) || summary.Ride.ID == "" || summary.Grade == "":
+		return nil, errors.New("it lacks a version, or a summary with a public id, a ride and a grade")
+	case consent != nil && (!park.IsTime(consent.RecordedAt) || strings.ContainsRune(consent.Version, 0)):
+		return nil, errors.New("its consent lacks a time such as 2026-01-31T12:00:00.000Z")
+	}
+	// The original has no verdicts, and each of its rides has one world.
+	summary.Verdict = cmp.Or(summary.Verdict, ride.VerdictOf(summary.Outcome, summary.Hazards))
+	summary.SeedSource = cmp.Or(summary.SeedSource, park.SeedDefault)
+	if consent != nil && consent.Version == park.ConsentVersion && !file.Published {
+		consent.Granted = false
+	}
+	return &park.Publication{RunID: runID, Summary: summary, Consent: consent}, nil
+}
