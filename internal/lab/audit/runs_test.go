@@ -1,3 +1,5 @@
+//go:build !race
+
 package audit_test
 
 import (
@@ -21,6 +23,7 @@ import (
 )
 
 // The tests get their runs from the built program, so that not even they import the controller.
+// They stay out of -race builds: the auditor starts no goroutine, so those would only be slow.
 
 const secret = "a secret that only these tests sign with"
 

@@ -81,3 +81,21 @@ func TestLinesKeepsEveryByteAndTheTornTail(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFolderKnowsThatAFileHasGrown(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	if err := os.WriteFile(log, []byte("a\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	f, err := Open(filepath.Dir(log))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	if f.Changed() {
+		t.Error("it has changed with no write")
+	}
+	if err := os.WriteFile(log, []byte("a\nb\n"), 0o666); err != nil || !f.Changed() {
+		t.Errorf("it has not changed after a write (%v)", err)
+	}
+}
