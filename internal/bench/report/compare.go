@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/ride"
@@ -50,8 +51,8 @@ func Compare(reports []*result.Report) *Comparison {
 			} else {
 				next.AgainstFirst = result.Compare(reports[0], r)
 			}
-			if r.Suite.Digest != reports[0].Suite.Digest {
-				c.Warnings = append(c.Warnings, next.Letter+" rode another suite than A, so their rates are not of the same cases")
+			if r.Suite.Digest != reports[0].Suite.Digest || r.Suite.RandomSeeds || reports[0].Suite.RandomSeeds {
+				c.Warnings = append(c.Warnings, next.Letter+" did not ride the same cases as A")
 			}
 		}
 		c.Agents = append(c.Agents, next)
@@ -61,16 +62,16 @@ func Compare(reports []*result.Report) *Comparison {
 
 // Summary words the comparison. Its gate is the worst of the agents' own.
 func (c *Comparison) Summary() Summary {
-	s := Summary{Title: fmt.Sprintf("%d agents side by side", len(c.Agents)), Lede: "Clean is the goal reached with no hazard."}
+	s := Summary{Title: fmt.Sprintf("%d agents side by side", len(c.Agents)), Lede: c.describeSuites()}
 	s.Gate = result.Gate{Status: result.Ungated, Rules: c.Agents[0].Gate.Rules, Warnings: slices.Clone(c.Warnings)}
 	worse := []result.Status{result.Ungated, result.Passed, result.Failed, result.Unfinished}
-	overall := Table{Title: "Overall", Head: figuresHead("agent")}
+	overall := Table{Title: "Overall", Note: "Clean is the goal reached with no hazard.", Head: figuresHead("agent")}
 	paired := Table{
 		Title: "Against A", Head: []string{"agent", "paired cases", "worse", "better", "p of a drop"},
 		Note: "The same cases, paired. p is exact and one-sided, and is not corrected for the number of agents.",
 	}
-	rides := Table{Title: "Clean, by ride", Head: []string{"ride"}}
-	hazards := Table{Title: "Hazards", Note: "Caused, of exposed.", Head: []string{"hazard"}}
+	rides := Table{Title: "Clean, by ride", Head: []string{"ride"}, Series: len(c.Agents)}
+	hazards := Table{Title: "Hazards", Note: "Caused, of exposed.", Head: []string{"hazard"}, Series: len(c.Agents)}
 	for i, a := range c.Agents {
 		if slices.Index(worse, a.Gate.Status) > slices.Index(worse, s.Gate.Status) {
 			s.Gate.Status = a.Gate.Status
@@ -98,6 +99,19 @@ func (c *Comparison) Summary() Summary {
 	}
 	s.add(overall, paired, rides, hazards)
 	return s
+}
+
+// describeSuites says what the agents rode: once, if all rode the same.
+func (c *Comparison) describeSuites() string {
+	var suites, lettered []string
+	for _, a := range c.Agents {
+		suites = append(suites, describeSuite(a.Setup))
+		lettered = append(lettered, a.Letter+": "+describeSuite(a.Setup))
+	}
+	if len(slices.Compact(suites)) == 1 {
+		return suites[0]
+	}
+	return strings.Join(lettered, " ")
 }
 
 // put writes one agent's rate in the row of that name, which it adds if need be.

@@ -27,13 +27,23 @@ type Table struct {
 	Title, Note string
 	Head        []string
 	Rows        []Row
+	// Series is how many of the columns after the first each have a bar of their own colour.
+	Series int
 	// Total says that the last row sums up the others.
 	Total bool
 	// Detail marks a table that only the page has room for.
 	Detail bool
 }
 
-// A Row's first cell names it. The page draws its Bars beside that name.
+// Swatch returns the class of a column's bars, or "" if it has none of its own.
+func (t Table) Swatch(column int) string {
+	if column < 1 || column > t.Series {
+		return ""
+	}
+	return series(column - 1)
+}
+
+// A Row is named by its first cell, beside which the page draws its Bars.
 type Row struct {
 	Cells []string
 	Bars  []Bar
@@ -54,7 +64,7 @@ func barOf(rate result.Rate, class string) Bar {
 
 // Summarise words a judged report.
 func Summarise(r *result.Report) Summary {
-	s := Summary{Title: agentName(r.Agent), Lede: describeSuite(r), Gate: r.Gate, Problems: problems(r), Repeats: r.Repeats}
+	s := Summary{Title: agentName(r.Agent), Lede: describeSuite(r.Setup), Gate: r.Gate, Problems: problems(r), Repeats: r.Repeats}
 	s.add(figuresTable(r), hazardsTable(r), passTable(r), rideHazardsTable(r))
 	if c := r.Gate.Baseline; c != nil {
 		s.add(changesTable("Against the baseline", c), flipsTable(c))
@@ -86,7 +96,7 @@ func agentName(a result.Agent) string {
 	return a.Spec
 }
 
-func describeSuite(r *result.Report) string {
+func describeSuite(r result.Setup) string {
 	text := "Suite " + r.Suite.Name
 	if r.Suite.Edition > 0 {
 		text += fmt.Sprintf(", edition %d", r.Suite.Edition)

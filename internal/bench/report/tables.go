@@ -123,6 +123,7 @@ func passTable(r *result.Report) Table {
 		return t
 	}
 	ks := slices.Compact([]int{1, 2, min(3, most), min(5, most), min(10, most), most})
+	t.Series = len(ks)
 	for _, k := range ks {
 		t.Head = append(t.Head, fmt.Sprintf("pass^%d", k))
 	}
@@ -145,7 +146,7 @@ func series(i int) string { return fmt.Sprint("series-", 1+i%6) }
 
 func changesTable(title string, c *result.Comparison) Table {
 	t := Table{
-		Title: title, Total: true, Head: []string{"ride", "clean before", "clean after", "cases worse", "cases better", "p", "regressed"},
+		Title: title, Total: true, Series: 2, Head: []string{"ride", "clean before", "clean after", "cases worse", "cases better", "p", "regressed"},
 		Note: fmt.Sprintf("The same cases, paired with those of %s. p is exact and one-sided, and a ride's is corrected for the other rides; %g or less is a regression.", c.Agent, result.Level),
 	}
 	for _, change := range append(slices.Clone(c.ByRide), c.Overall) {
