@@ -21,16 +21,16 @@ import (
 var corpora embed.FS
 
 // FileVersion is the version of the suite format.
-const FileVersion = 1
+const FileVersion json.Number = "1"
 
 const maxFileBytes = 64 << 20
 
 // A File is a suite as it is saved.
 type File struct {
-	Version int     `json:"version"`
-	Name    string  `json:"name,omitempty"`
-	Edition int     `json:"edition,omitempty"`
-	Cases   []Entry `json:"cases"`
+	Version json.Number `json:"version"`
+	Name    string      `json:"name,omitempty"`
+	Edition int         `json:"edition,omitempty"`
+	Cases   []Entry     `json:"cases"`
 }
 
 // An Entry is one or more cases of a ride, which it names by id or by a path
@@ -103,8 +103,8 @@ func parse(text []byte) (File, error) {
 	switch {
 	case err != nil:
 		return file, fmt.Errorf("%s; %s", strings.TrimPrefix(err.Error(), "json: "), shape)
-	case file.Version > FileVersion:
-		return file, fmt.Errorf("it is in format version %d, and this program reads up to %d", file.Version, FileVersion)
+	case file.Version != "" && whole(file.Version) != FileVersion.String():
+		return file, fmt.Errorf("it is in format version %s, and this program reads %s", file.Version, FileVersion)
 	case file.Cases == nil:
 		return file, errors.New(`it has no "cases"; ` + shape)
 	case len(file.Cases) == 0:
@@ -134,8 +134,7 @@ func (e Entry) seeds() ([]int64, error) {
 	}
 	seeds := make([]int64, len(written))
 	for i, number := range written {
-		// Tools that hold numbers as floats write 7 as 7.0.
-		seed, err := strconv.ParseInt(strings.TrimSuffix(number.String(), ".0"), 10, 64)
+		seed, err := strconv.ParseInt(whole(number), 10, 64)
 		if err != nil || seed < 0 || seed > ride.MaxSeed {
 			return nil, fmt.Errorf("seed %q is not a whole number from 0 to %d", number, int64(ride.MaxSeed))
 		}
@@ -143,3 +142,6 @@ func (e Entry) seeds() ([]int64, error) {
 	}
 	return seeds, nil
 }
+
+// whole undoes what tools that hold numbers as floats do, which write 7 as 7.0.
+func whole(number json.Number) string { return strings.TrimSuffix(number.String(), ".0") }

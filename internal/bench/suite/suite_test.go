@@ -97,6 +97,7 @@ func TestSuiteFiles(t *testing.T) {
 		{"as documented", plain, both},
 		{"from Notepad", "\ufeff" + strings.ReplaceAll(plain, " ", "\r\n"), both},
 		{"from a PowerShell redirect", "\xff\xfe" + strings.Join(strings.Split(plain, ""), "\x00") + "\x00", both},
+		{"with its version as text", strings.Replace(plain, "1", `"1.0"`, 1), both},
 		{"in other letter cases", `{"Cases": [{"Ride": " MARKET ", "Seeds": [1, 2]}]}`, both},
 		{"a bare list, with seeds as text and floats", `[{"ride": "market", "seed": "1"}, {"ride": "market", "seed": 2.0}]`, both},
 		{"a case listed twice is one", `[{"ride": "market", "seed": 1, "seeds": [1, 2, 2]}]`, both},
