@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -319,6 +320,25 @@ func TestAnAgentsWordsStayTextInEveryReport(t *testing.T) {
 	}
 	if summary := string(read(config, "summary.md")); !strings.Contains(summary, "`` {\"type\":\"PRY\",\"why\":\""+words+"\"} ``") {
 		t.Errorf("the words are not in one code span:\n%s", summary)
+	}
+}
+
+func TestEveryLinkOfThePageLeadsSomewhere(t *testing.T) {
+	config := vault(t, result.Agent{Spec: "demo:reckless"}, 2)
+	// The second time, the traces are drawn from their files.
+	var pages []string
+	for range 2 {
+		run(t, config)
+		pages = append(pages, string(read(config, "report.html")))
+	}
+	if pages[0] != pages[1] || strings.Count(pages[0], `<details class="trace">`) != 2 {
+		t.Error("the page lacks a trace, or changed on a resume")
+	}
+	for _, link := range regexp.MustCompile(`<a [^>]*href="([^"]+)"`).FindAllStringSubmatch(pages[0], -1) {
+		id, inPage := strings.CutPrefix(link[1], "#")
+		if _, err := os.Stat(filepath.Join(config.Out, id)); inPage && strings.Count(pages[0], ` id="`+id+`"`) != 1 || !inPage && err != nil {
+			t.Errorf("%s leads nowhere", link[1])
+		}
 	}
 }
 
