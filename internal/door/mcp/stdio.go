@@ -139,11 +139,14 @@ func (l *lines) Read(ctx context.Context) (jsonrpc.Message, error) {
 }
 
 func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
-	err := l.writeLine(jsonrpc.EncodeMessage(message))
-	if _, ok := message.(*jsonrpc.Response); ok {
-		l.answered <- struct{}{}
+	if response, ok := message.(*jsonrpc.Response); ok {
+		defer func() { l.answered <- struct{}{} }()
+		// The SDK would give code 0 to such an error as that of a call before initialize.
+		if _, coded := errors.AsType[*jsonrpc.Error](response.Error); response.Error != nil && !coded {
+			response.Error = &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: response.Error.Error()}
+		}
 	}
-	return err
+	return l.writeLine(jsonrpc.EncodeMessage(message))
 }
 
 func (l *lines) Close() error {
