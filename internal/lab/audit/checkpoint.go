@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	checkpointPurpose sign.Purpose = "a2apark-lab-checkpoint+jws"
 	checkpointFormat               = "a2apark-lab-checkpoint/1"
+	checkpointPurpose sign.Purpose = "a2apark-lab-checkpoint+jws"
 )
 
 // A checkpoint is what a signed token must say.

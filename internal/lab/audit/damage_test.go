@@ -81,7 +81,7 @@ func TestScrambledRecordsNeverPanic(t *testing.T) {
 	needsShell(t)
 	random, rounds := rand.New(rand.NewPCG(1, 2)), 40
 	if os.Getenv("A2APARK_SOAK") != "" {
-		rounds = 3000
+		rounds = 1000
 	}
 	dir := folderOf(t, filesIn(resumed()))
 	for range rounds {

@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"regexp"
 	"strconv"
@@ -38,7 +39,7 @@ func withinLimits(text string) bool {
 	for {
 		token, err := decoder.ReadToken()
 		if err != nil || decoder.StackDepth() > maxAnswerDepth {
-			return err == io.EOF
+			return errors.Is(err, io.EOF)
 		}
 		if token.Kind() == '0' {
 			if _, err := strconv.ParseFloat(token.String(), 64); err != nil {

@@ -25,6 +25,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+if sys.hexversion < 0x03090000:
+    sys.exit("verify.py needs Python 3.9 or later")
+
 MAX_LINE = 16 << 20
 MAX_DOCUMENT = 128 << 20
 MAX_FILE = 4 << 30
