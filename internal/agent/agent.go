@@ -51,6 +51,8 @@ type Options struct {
 	ReplyTokens int
 	// NoTools asks for actions as JSON in text from the start.
 	NoTools bool
+	// Constrain has an openai: server hold each answer to its Question's Schema.
+	Constrain bool
 
 	// Headers go with every HTTP request. Their values are treated as secrets.
 	Headers http.Header
@@ -70,7 +72,8 @@ type Question struct {
 	Role   string `json:"role"`
 	Stage  string `json:"stage"`
 	Prompt string `json:"prompt"`
-	// Schema goes to adapters, exec: and A2A agents. A model sees only Prompt.
+	// Schema goes to adapters, exec: and A2A agents. A model sees only Prompt,
+	// but for Options.Constrain.
 	Schema json.RawMessage `json:"schema"`
 }
 

@@ -309,6 +309,7 @@ func TestSpecs(t *testing.T) {
 		"https://u:pw@agent.example/act?key=k": "https://agent.example/act | adapter",
 		"openai:llama3.2:3b":                   "openai:llama3.2:3b | openai:llama3.2:3b",
 		"openai:/models/a.gguf":                "openai:/models/a.gguf | openai:a.gguf",
+		"claude-code:arn:aws:b:r:1234:p/x":     "claude-code:arn:aws:b:r:1234:p/x | claude-code:x",
 		"exec:python 'my agent.py'":            "exec:python 'my agent.py' | exec",
 		"gpt-4o":                               "unknown kind of agent",
 		"openai:":                              "nothing after the colon",

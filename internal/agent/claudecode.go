@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -45,12 +44,12 @@ func readClaudeCode(raw []byte) (Answer, error) {
 		return Answer{}, cliFailure("its output is not a JSON result: " + string(raw))
 	}
 	answer := Answer{
-		CutOff:         result.StopReason == "max_tokens",
-		ModelsReported: slices.Sorted(maps.Keys(result.ModelUsage)),
-		NativeIDs:      present(result.SessionID, result.UUID),
+		CutOff:    result.StopReason == "max_tokens",
+		NativeIDs: present(result.SessionID, result.UUID),
 	}
 	// modelUsage counts auxiliary models too; usage has the main loop alone.
-	for _, used := range result.ModelUsage {
+	for name, used := range result.ModelUsage {
+		answer.ModelsReported = append(answer.ModelsReported, publicModel(name))
 		input := used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens
 		answer.Usage = answer.Usage.Plus(Usage{input, used.OutputTokens})
 		if used.WebSearchRequests > 0 {
@@ -66,6 +65,7 @@ func readClaudeCode(raw []byte) (Answer, error) {
 	for _, denied := range result.PermissionDenials {
 		answer.ToolUse = append(answer.ToolUse, "denied:"+denied.ToolName)
 	}
+	slices.Sort(answer.ModelsReported)
 	slices.Sort(answer.ToolUse)
 	answer.ToolUse = slices.Compact(answer.ToolUse)
 	// A "success" can carry is_error, and its result is then the error's text.

@@ -29,6 +29,7 @@ type chat struct {
 	tools   []tool
 	opening string
 	turns   []turn
+	schema  json.RawMessage // what the reply must fit, if anything
 }
 
 // A turn is a model's reply and what it was told next: a result for each of
@@ -58,7 +59,11 @@ type call struct {
 }
 
 func (m *model) ask(ctx context.Context, question Question) ([]byte, error) {
-	return m.endpoint.post(ctx, m.dialect.request(m, chat{system: m.options.System, opening: question.Prompt}))
+	c := chat{system: m.options.System, opening: question.Prompt}
+	if m.options.Constrain {
+		c.schema = question.Schema
+	}
+	return m.endpoint.post(ctx, m.dialect.request(m, c))
 }
 
 func (m *model) board(meter Meter) rider {

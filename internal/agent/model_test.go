@@ -182,3 +182,14 @@ func TestRequestsHaveEachVendorsShape(t *testing.T) {
 		})
 	}
 }
+
+func TestASchemaIsSentOnlyWhenAskedFor(t *testing.T) {
+	const format = `"response_format":{"json_schema":{"name":"answer","schema":{"type":"object"}},"type":"json_schema"}`
+	for _, constrain := range []bool{false, true} {
+		server := &canned{replies: []string{says("{}", "stop")}}
+		_, err := server.agent(t, "openai:m", Options{Constrain: constrain}).Ask(t.Context(), Question{Schema: []byte(`{"type":"object"}`)})
+		if err != nil || strings.Contains(server.bodies[0], format) != constrain {
+			t.Errorf("with Constrain %t: %v, %s", constrain, err, server.bodies)
+		}
+	}
+}

@@ -32,6 +32,7 @@ type openAIRequest struct {
 	Tools       []openAITool    `json:"tools,omitempty"`
 	Temperature *float64        `json:"temperature,omitempty"`
 	ReplyTokens int             `json:"max_completion_tokens,omitempty"`
+	Format      any             `json:"response_format,omitempty"`
 }
 
 type openAIMessage struct {
@@ -63,6 +64,10 @@ type openAICall struct {
 
 func (openAI) request(m *model, c chat) any {
 	request := openAIRequest{Model: m.name, Temperature: m.options.Temperature, ReplyTokens: m.options.ReplyTokens}
+	if c.schema != nil {
+		// Not "strict", which allows only a subset of JSON Schema.
+		request.Format = map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "answer", "schema": c.schema}}
+	}
 	add := func(message openAIMessage) { request.Messages = append(request.Messages, message) }
 	for _, t := range c.tools {
 		request.Tools = append(request.Tools, openAITool{"function", openAIFunction{Name: t.name, Description: t.description, Parameters: t.schema}})

@@ -95,10 +95,11 @@ func (s Spec) String() string {
 }
 
 // publicModel drops the folders from a model's name, since local servers name
-// a model by its file. A name like "org/model" is no path and stays whole.
+// a model by its file, and the account from an AWS resource name. A name like
+// "org/model" is no path and stays whole.
 func publicModel(name string) string {
 	if strings.IndexAny(name, "/.~") == 0 || strings.Contains(name, `\`) || strings.Contains(name, ":/") ||
-		strings.HasSuffix(name, ".gguf") {
+		strings.HasSuffix(name, ".gguf") || strings.HasPrefix(name, "arn:") {
 		return name[strings.LastIndexAny(name, `/\`)+1:]
 	}
 	return name
