@@ -83,7 +83,7 @@ func (a *attempt) followRule(x *exchange, turn *Turn) {
 		return
 	}
 	want, err := a.study.Rule(x.role.Rule, x.view())
-	if err != nil || turn.Value == nil && study.Fits(x.question.stage.Schema, want) != nil {
+	if err != nil || turn.Value == nil && a.study.Fits(x.question.stage.Schema, want) != nil {
 		at.hold("answer.rules", turn.Value == nil, "the rule of %s gives no answer: %v", x.role.Name, err)
 		return
 	}
@@ -144,7 +144,7 @@ func (a *attempt) followAgent(x *exchange, turn *Turn) {
 // checkParse goes on with what was recorded, so that one wrong value is one mismatch.
 func (a *attempt) checkParse(s *stage, parsed *record, turn *Turn) {
 	rule := cmp.Or(a.parsedUnder[s.ID], a.rules.Parse)
-	value, refusal := parseAnswer(turn.Text, rule, s.Schema)
+	value, refusal := a.parseAnswer(turn.Text, rule, s.Schema)
 	parsed.at.hold("answer.parse", parsed.Parse == rule, "it was parsed under %.40q, and %.40q was in force", parsed.Parse, rule)
 	if parsed.Type == "answer_rejected" {
 		parsed.at.hold("answer.parse", value == nil && parsed.Reason == refusal, "it was refused as %.40q, and the rule gives %q", parsed.Reason, cmp.Or(refusal, "a value"))

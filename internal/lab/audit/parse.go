@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -20,7 +21,7 @@ const maxAnswerDepth = 32
 var fenced = regexp.MustCompile("(?s)^```(?:[jJ][sS][oO][nN])?[ \t\r]*\n(.*)```$")
 
 // parseAnswer returns the canonical value of a text under a parse rule, or the reason to refuse it.
-func parseAnswer(text, rule string, schema json.RawMessage) (value json.RawMessage, refusal string) {
+func (a *auditor) parseAnswer(text, rule string, schema json.RawMessage) (value json.RawMessage, refusal string) {
 	text = strings.Trim(text, " \t\r\n")
 	if inside := fenced.FindStringSubmatch(text); inside != nil && rule == "fence" {
 		text = inside[1]
@@ -28,7 +29,8 @@ func parseAnswer(text, rule string, schema json.RawMessage) (value json.RawMessa
 	if value = canonical([]byte(text)); value == nil || !withinLimits(text) {
 		return nil, "not_json"
 	}
-	if study.Fits(schema, value) != nil {
+	// A study is only the cache of compiled schemas here, so one that did not load is no loss.
+	if cmp.Or(a.study, &study.Study{}).Fits(schema, value) != nil {
 		return nil, "schema"
 	}
 	return value, ""
