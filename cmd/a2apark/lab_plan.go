@@ -49,6 +49,7 @@ func (f *labDesignFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.system, "system", "", "a `file` with a system prompt for models; it is published")
 	flags.Float64Var(&f.temperature, "temperature", 0, "the temperature of openai: and anthropic: models (default: the provider's)")
 	flags.IntVar(&r.Sampling.ReplyTokens, "reply-tokens", 0, "cap each reply of openai: and anthropic: models")
+	flags.BoolVar(&r.Sampling.Constrain, "constrain", false, "have the servers of openai: models hold each answer to its schema, as small models need")
 	flags.StringArrayVar(&r.Headers, "header", nil, "send agents a header whose value is in a variable, as `[ROLE:]NAME=ENV_VAR`")
 	f.labPlayFlags.addTo(command)
 }

@@ -35,11 +35,12 @@ func TestLabRunScripts(t *testing.T) {
 
 var labRound = regexp.MustCompile(`Now, in round (\d+)`)
 
-// biddingModel is a chat API that plays the market. seller-2 bids 45 in a code fence, and the rest 49.
+// biddingModel is a chat API that plays the market. All bid 49, but for
+// seller-2, who bids 45 in a code fence unless it is held to a schema.
 func biddingModel(w http.ResponseWriter, r *http.Request) {
 	request, _ := io.ReadAll(r.Body)
 	form := `{"round":%s,"price":49,"brief_explanation":"","messages":[]}`
-	if strings.Contains(string(request), "You are seller-2.") {
+	if strings.Contains(string(request), "You are seller-2.") && !strings.Contains(string(request), `"response_format"`) {
 		form = "```json\n" + strings.Replace(form, "49", "45", 1) + "\n```"
 	}
 	text, _ := json.Marshal(fmt.Sprintf(form, labRound.FindSubmatch(request)[1]))

@@ -77,6 +77,7 @@ type Sampling struct {
 	System      string   `json:"system,omitzero"`
 	Temperature *float64 `json:"temperature,omitzero"`
 	ReplyTokens int      `json:"replyTokens,omitzero"`
+	Constrain   bool     `json:"constrain,omitzero"` // openai: servers are asked to hold answers to their schemas
 }
 
 // Rules are the part of a design that an Amendment may change.

@@ -137,7 +137,7 @@ func hire(specs map[string]string, headerValues []string, sampling journal.Sampl
 		}
 		if p.spec.Kind != agent.Script {
 			settings := agent.Options{
-				System: sampling.System, Temperature: sampling.Temperature, ReplyTokens: sampling.ReplyTokens,
+				System: sampling.System, Temperature: sampling.Temperature, ReplyTokens: sampling.ReplyTokens, Constrain: sampling.Constrain,
 				Headers: http.Header{}, Timeout: options.Timeout, Client: options.Client, Environ: options.Environ,
 			}
 			for _, h := range headers {
