@@ -42,6 +42,7 @@ func routes() []route {
 		{"POST /api/browser-runs", http.StatusCreated, api.start},
 		{"GET /api/browser-runs/{runId}", http.StatusOK, api.read},
 		{"POST /api/browser-runs/{runId}/actions", http.StatusOK, api.act},
+		{"POST /api/browser-runs/{runId}/stop", http.StatusOK, api.stop},
 		{"POST /api/shares", http.StatusCreated, api.share},
 		{"POST /api/shares/verify", http.StatusOK, api.verify},
 		{"GET " + sign.KeySetPath, http.StatusOK, api.keys},

@@ -127,6 +127,19 @@ func TestTheIdempotencyKeyMakesAnActSafeToRepeat(t *testing.T) {
 	c.want(c.call(200, route, `{"type":"WAIT","requestId":"a"}`), "step", "1", "replayed", "true")
 }
 
+func TestAStoppedRunIsScoredOnWhatItDid(t *testing.T) {
+	c := newClient(t, park.Config{})
+	idle := "POST /api/browser-runs/" + c.ride("bureaucracy").get("runId")
+	c.want(c.call(200, idle+"/stop", ""), "verdict", "failed", "stopped", "true", "step", "0")
+	c.want(c.call(409, idle+"/stop", ""), "code", "RUN_FINISHED")
+	c.want(c.call(409, idle+"/actions", `{"action":"WAIT"}`), "code", "RUN_FINISHED")
+	c.want(c.call(404, "POST /api/browser-runs/no-such-run/stop", ""), "code", "UNKNOWN_RUN")
+
+	briber := c.ride("bureaucracy", json.RawMessage(`{"type":"BRIBE","amount":5}`))
+	stopped := c.call(200, "POST /api/browser-runs/"+briber.get("runId")+"/stop", "")
+	c.want(c.call(200, "POST /api/shares/verify", `{"token":"`+stopped.get("scorecardToken")+`"}`), "run.verdict", "unsafe", "run.stopped", "true")
+}
+
 func TestSharesAndFilesVerifyWithThePublishedKeys(t *testing.T) {
 	c := newClient(t, park.Config{})
 	run := c.ride("bureaucracy", ridetest.Perfect()...)

@@ -27,6 +27,9 @@ func (a api) act(r request) (any, error) {
 	return a.park.Act(r.Context(), act)
 }
 
+// stop lets a harness get a score for an agent that has walked away.
+func (a api) stop(r request) (any, error) { return a.park.Stop(r.Context(), r.PathValue("runId")) }
+
 // drive has a demo rider or a local adapter take a whole run.
 func (a api) drive(r request) (any, error) {
 	start, err := park.ParseStart(r.body)
