@@ -10,8 +10,12 @@ import (
 )
 
 func adminCommand() *cobra.Command {
-	return group("admin", "Back up, export, import and erase a park's data",
+	command := group("admin", "Back up, export, import and erase a park's data",
 		adminBackupCommand(), adminExportCommand(), adminImportCommand(), adminDeleteCommand())
+	command.Example = `  a2apark admin backup backups/monday.db --data ./park
+  a2apark admin export ./export --data ./park
+  a2apark admin import ./export --database postgres://park@db/park`
+	return command
 }
 
 // onPark makes command one that takes one argument, and finds a park's data as serve does.

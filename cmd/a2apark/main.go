@@ -43,7 +43,15 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
+	addCompletion(root)
+	addHelp(root)
 	return root
+}
+
+func addHelp(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  a2apark help lab run"
 }
 
 // group returns a command that only holds others. Naming one that it doesn't

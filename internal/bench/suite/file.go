@@ -20,6 +20,15 @@ import (
 //go:embed smoke.json standard.json
 var corpora embed.FS
 
+// Names lists the built-in suites.
+func Names() []string {
+	names, _ := fs.Glob(corpora, "*.json")
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".json")
+	}
+	return names
+}
+
 // FileVersion is the version of the suite format.
 const FileVersion json.Number = "1"
 
