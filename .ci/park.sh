@@ -12,6 +12,13 @@ python_tools() {
   "$CI_TOOLS/$1/bin/pip" install -q --disable-pip-version-check "${@:2}"
 }
 
+# locked_python NAME LOCK_FILE makes $CI_TOOLS/NAME hold exactly those packages. uv is many times faster than pip.
+locked_python() {
+  [ -x "$CI_TOOLS/uv/bin/uv" ] || python_tools uv uv==0.13.8
+  "$CI_TOOLS/uv/bin/uv" venv -q --allow-existing --python python3 "$CI_TOOLS/$1"
+  "$CI_TOOLS/uv/bin/uv" pip sync -q --python "$CI_TOOLS/$1" "$2"
+}
+
 # start_park PROGRAM [FLAG...] serves on a free port until the script ends, and sets PARK_URL.
 start_park() {
   local folder
