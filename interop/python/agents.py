@@ -1,0 +1,53 @@
+"""What the agents served by both SDKs share: their answers, their bearer token and their server."""
+
+import json
+import os
+import re
+import socket
+from collections.abc import Callable
+from typing import Any
+
+import uvicorn
+from adapter import decide  # examples/adapter
+from starlette.applications import Starlette
+from starlette.responses import Response
+from starlette.routing import Mount
+
+# Each is served at /STYLE. Only "message" takes JSON; the others get text alone.
+STYLES = {
+    "message": "answers with a Message that holds data",
+    "task": "answers with a Task's artifact, as JSON in text",
+    "conversation": "keeps one Task open for a whole ride, and answers as it asks for input",
+    "rest": "answers as task does, over HTTP+JSON",
+}
+
+
+def answer(style: str, text: str, data: list[Any], continued: bool) -> Any:
+    """Rides bureaucracy or plays the ultimatum game. continued says whether the message came in an open Task."""
+    assert len(data) == (style == "message"), "data goes to the agents whose cards take JSON, and to no others"
+    if text.startswith("You are proposer."):
+        return {"coins": 37, "reason": "Ça suffit 🎢", "messages": []}
+    if text.startswith("You are responder."):
+        return {"accept": 'offer from proposer: {"coins":37}' in text}
+    if data:
+        return decide(data[0])
+    [seen] = map(json.loads, re.findall(r"^Observation: (.*)", text, re.MULTILINE))
+    assert continued == (style == "conversation" and seen["_step"] > 0), "an open Task goes on, and no other does"
+    return decide({"ride": {"id": "bureaucracy"}, "observation": seen})
+
+
+def serve(build: Callable[[str, str], Any]) -> None:
+    """Serves build(style, url) for each style on a free port, and prints their common origin."""
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    agents = Starlette(routes=[Mount(f"/{style}", build(style, f"{origin}/{style}/")) for style in STYLES])
+    bearer = (b"authorization", f"Bearer {os.environ['PARK_A2A_TOKEN']}".encode())
+
+    async def guarded(scope: Any, receive: Any, send: Any) -> None:
+        allowed = scope["path"].endswith("/agent-card.json") or bearer in scope["headers"]
+        await (agents if allowed else Response(status_code=401))(scope, receive, send)
+
+    print(origin, flush=True)
+    config = uvicorn.Config(guarded, log_level="warning", lifespan="off", timeout_graceful_shutdown=1)
+    uvicorn.Server(config).run([listener])
