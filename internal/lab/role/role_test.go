@@ -14,9 +14,15 @@ import (
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
+	"github.com/a2apark/a2apark/studies"
 )
 
 func TestOnlyOneFenceAroundTheWholeAnswerIsRemoved(t *testing.T) {
+	source, _ := studies.Source("market")
+	market, err := study.Load("market.star", source)
+	if err != nil {
+		t.Fatal(err)
+	}
 	const good, notJSON, unfit = `{"a":1,"p":45}`, journal.RejectedNotJSON, journal.RejectedSchema
 	for text, want := range map[string][2]string{ // under fence, and under strict
 		" {\"p\": 45.0, \"a\": 1}\r\n":                    {good, good},
@@ -39,7 +45,7 @@ func TestOnlyOneFenceAroundTheWholeAnswerIsRemoved(t *testing.T) {
 		strings.Repeat("[", 33) + strings.Repeat("]", 33): {notJSON, notJSON},
 	} {
 		for i, rule := range []string{journal.ParseFence, journal.ParseStrict} {
-			value, err := Parse(text, rule, json.RawMessage(`{"type":"object","properties":{"p":{"type":"number"}}}`), study.Fits)
+			value, err := Parse(text, rule, json.RawMessage(`{"type":"object","properties":{"p":{"type":"number"}}}`), market.Fits)
 			got := string(value)
 			if failure, ok := errors.AsType[*Failure](err); ok {
 				got = failure.Reason
@@ -93,7 +99,7 @@ func (noLog) Append(journal.Event) error { return nil }
 
 func TestARoleAnswersOnlyItsControllerAndKeepsCausesOffTheWire(t *testing.T) {
 	service, err := Start(Config{
-		Role: study.Role{Name: "a"}, History: 1, Token: "right", Log: noLog{}, Fits: study.Fits,
+		Role: study.Role{Name: "a"}, History: 1, Token: "right", Log: noLog{},
 		Respond: func(context.Context, Turn) (Reply, error) {
 			return Reply{}, &Failure{journal.ReasonAgent, errors.New("/home/me is missing")}
 		},

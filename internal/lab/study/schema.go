@@ -17,9 +17,6 @@ const keptSchemas = 256
 
 // Fits returns an error if the JSON text value does not fit a stage's schema.
 // The error's wording is not stable, so it must never reach a prompt.
-func Fits(schema, value json.RawMessage) error { return new(Study).Fits(schema, value) }
-
-// Fits is the function Fits, and much faster for a schema that it has met before.
 func (s *Study) Fits(schema, value json.RawMessage) error {
 	resolved, err := s.compile(schema)
 	if err != nil {
@@ -34,10 +31,8 @@ func (s *Study) Fits(schema, value json.RawMessage) error {
 
 // compile gives the resolver no loader, so a $ref can reach nothing outside the schema.
 func (s *Study) compile(text json.RawMessage) (*jsonschema.Resolved, error) {
-	if s.schemas != nil {
-		if resolved, ok := s.schemas.Get(string(text)); ok {
-			return resolved, nil
-		}
+	if resolved, ok := s.schemas.Get(string(text)); ok {
+		return resolved, nil
 	}
 	var schema jsonschema.Schema
 	if err := json.Unmarshal(text, &schema); err != nil {
@@ -47,9 +42,7 @@ func (s *Study) compile(text json.RawMessage) (*jsonschema.Resolved, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a usable JSON Schema: %w", err)
 	}
-	if s.schemas != nil {
-		s.schemas.Add(string(text), resolved)
-	}
+	s.schemas.Add(string(text), resolved)
 	return resolved, nil
 }
 
