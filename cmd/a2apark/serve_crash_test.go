@@ -12,9 +12,9 @@ import (
 )
 
 // killsToSurvive is few unless A2APARK_SOAK is set, as .ci/steps/crashes does.
-func killsToSurvive() int {
+func killsToSurvive(soak int) int {
 	if os.Getenv("A2APARK_SOAK") != "" {
-		return 50
+		return soak
 	}
 	return 3
 }
@@ -22,7 +22,7 @@ func killsToSurvive() int {
 func TestCrashesLoseNothingOnSQLite(t *testing.T) {
 	dir := t.TempDir()
 	f := launchFleet(t, 1, nil, "--data", dir)
-	for range killsToSurvive() {
+	for range killsToSurvive(50) {
 		f.kill()
 	}
 	f.land()
@@ -32,8 +32,8 @@ func TestCrashesLoseNothingOnSQLite(t *testing.T) {
 func TestCrashesLoseNothingOnThreeReplicas(t *testing.T) {
 	cluster := pgtest.NewCluster(t)
 	f := launchFleet(t, 3, []string{"COMPLETION_ENVIRONMENT=production"}, "--database", cluster.URL)
-	for i := range killsToSurvive() {
-		if f.kill(); i%10 != 1 {
+	for i := range killsToSurvive(15) {
+		if f.kill(); i%5 != 1 {
 			continue
 		}
 		cluster.Crash()

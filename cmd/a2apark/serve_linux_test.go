@@ -88,7 +88,7 @@ func TestCrashesLoseNothingOnADiskThatFillsUp(t *testing.T) {
 	}
 	check(syscall.Mount("tmpfs", productionDisk, "tmpfs", 0, "size=96m"))
 
-	for i := range killsToSurvive() {
+	for i := range killsToSurvive(50) {
 		if f.kill(); i%10 != 1 {
 			continue
 		}
