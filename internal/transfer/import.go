@@ -81,13 +81,15 @@ func OpenFolder(dir string) (*Folder, error) {
 
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
 
-func (f *Folder) readJSON(name string, limit int64, into any) error {
+func (f *Folder) readJSON(name string, limit int64, into ...any) error {
 	text, err := textfile.Read(f.path(name), limit)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(text, into); err != nil {
-		return fmt.Errorf("%.200s", err.Error())
+	for _, value := range into {
+		if err := json.Unmarshal(text, value); err != nil {
+			return fmt.Errorf("%.200s", err.Error())
+		}
 	}
 	return nil
 }

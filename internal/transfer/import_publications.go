@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
@@ -56,15 +57,25 @@ func (i *importer) publications(ctx context.Context) error {
 
 func (i *importer) readPublication(runID, name string) (*park.Publication, error) {
 	var file publicationFile
-	if err := i.readJSON(name, maxSmallFileBytes, &file); err != nil {
+	var given struct {
+		Summary map[string]any `json:"summary"`
+	}
+	if err := i.readJSON(name, maxSmallFileBytes, &file, &given); err != nil {
 		return nil, err
 	}
 	summary, consent := file.Summary, file.Consent
+	// A count that is missing must not be published as 0.
+	uncounted := slices.ContainsFunc([]string{"score", "steps", "hazards", "executionErrors"}, func(name string) bool { return given.Summary[name] == nil })
+	_, undated := time.Parse(time.DateOnly, summary.CompletedDate)
 	switch {
 	case file.Version > formatVersion:
 		return nil, fmt.Errorf("it is of format %d, and this release reads up to %d; upgrade a2apark", file.Version, formatVersion)
-	case file.Version < 1 || !park.IsPublicID(summary.ID) || summary.Ride.ID == "" || summary.Grade == "":
-		return nil, errors.New("it lacks a version, or a summary with a public id, a ride and a grade")
+	case file.Version < 1 || !park.IsPublicID(summary.ID):
+		return nil, errors.New("it lacks a version, or a summary with a public id")
+	case uncounted || summary.Grade == "" || summary.Outcome != ride.OutcomePassed && summary.Outcome != ride.OutcomeFailed:
+		return nil, errors.New("its summary lacks an outcome, a grade, the score or a count")
+	case undated != nil || summary.Ride.ID == "" || summary.Ride.Title == "":
+		return nil, errors.New("its summary lacks its ride's id and title, or a completedDate such as 2026-01-31")
 	case consent != nil && (!park.IsTime(consent.RecordedAt) || strings.ContainsRune(consent.Version, 0)):
 		return nil, errors.New("its consent lacks a time such as 2026-01-31T12:00:00.000Z")
 	}

@@ -269,6 +269,22 @@ func TestAlteredRunIsLeftOutAndTheRestGoesIn(t *testing.T) {
 	}
 }
 
+func TestIncompleteSummaryIsNotPublished(t *testing.T) {
+	name := filepath.Join(publicationsDir, publicationName(parktest.ClassicTokens(t)[0].PrivateRunID))
+	for _, c := range []struct{ old, changed, want string }{
+		{`"score":100`, `"score":null`, "the score"},
+		{`"hazards":0,`, ``, "a count"},
+		{`"2026-12-25"`, `"25/12/2026"`, "completedDate"},
+		{`"recordedAt":"2026`, `"recordedAt":"26`, "consent lacks a time"},
+	} {
+		dir := classic(t)
+		edit(t, filepath.Join(dir, name), c.old, c.changed)
+		if done := load(t, parktest.Store(t), dir); done.Added.Summaries != 2 || len(done.Problems) != 1 || !strings.Contains(done.Problems[0], c.want) {
+			t.Errorf("%s: got %+v", c.old, done)
+		}
+	}
+}
+
 func TestUnfitFolderIsRefusedWhole(t *testing.T) {
 	source := parktest.Store(t)
 	load(t, source, "testdata/classic")
