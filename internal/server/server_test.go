@@ -70,9 +70,15 @@ func open(t *testing.T, flags Flags, environment ...string) *fixture {
 	}
 	settings, err := configure(t, flags, environment...)
 	check(t, err)
+	return openWith(t, settings)
+}
+
+func openWith(t *testing.T, settings Settings) *fixture {
+	t.Helper()
 	f := &fixture{t: t}
-	f.Server, err = Open(t.Context(), settings, settings.Logger(f))
+	server, err := Open(t.Context(), settings, settings.Logger(f))
 	check(t, err)
+	f.Server = server
 	t.Cleanup(func() { _ = f.Close() })
 	return f
 }

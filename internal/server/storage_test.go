@@ -139,10 +139,9 @@ func TestParkWaitsForPostgreSQLAndNamesNoHost(t *testing.T) {
 }
 
 func TestRetentionRefusesStartsRatherThanEvictARunInPlay(t *testing.T) {
-	f := open(t, Flags{})
+	f := openWith(t, Settings{DataDir: t.TempDir(), Retention: store.Retention{Bytes: 100}})
 	start := park.Start{RideID: "bureaucracy"}
 	finished, playing := parktest.Play(t, f.Park, start, []byte(`"LEAVE"`)), parktest.Play(t, f.Park, start)
-	f.storage.settings.Retention.Bytes = 100
 	f.serve()
 	eventually(t, "the park pruned by itself", f.storage.crowded.Load)
 	f.get("/api/runs/"+finished.RunID, 404, "")
