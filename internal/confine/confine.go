@@ -68,7 +68,12 @@ func Run(ctx context.Context, limits Limits, input []byte, args ...string) ([]by
 }
 
 func ranOutOfMemory(complaint string) bool {
-	for _, sign := range []string{"out of memory", "cannot allocate memory", "failed to allocate", "stack exceeds"} {
+	signs := []string{
+		"out of memory", "cannot allocate memory", "failed to allocate", "stack exceeds",
+		// At the kernel's limit a new thread gets no stack, and the collector faults on a queue that it could not grow.
+		"pthread_create failed", "failed to create new OS thread", "runtime.(*spanQueue).tryDrain",
+	}
+	for _, sign := range signs {
 		if strings.Contains(complaint, sign) {
 			return true
 		}
