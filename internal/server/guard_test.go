@@ -151,6 +151,7 @@ func TestAPanicEndsOnlyItsRequest(t *testing.T) {
 		t.Errorf("%q passed for a whole reply", body)
 	}
 	f.ride()
+	server.Close() // waits for the last request to leave
 	if log := f.log(); !strings.Contains(log, "a planted bug in [private]") || g.limits.load.Load() != 0 {
 		t.Errorf("the load is %d, and the log is %s", g.limits.load.Load(), log)
 	}
