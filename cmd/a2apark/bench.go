@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -138,6 +140,10 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 }
 
 func (f *benchFlags) run(command *cobra.Command) error {
+	if os.Getenv("GOGC") == "" {
+		// Little outlives an episode, so the collector would otherwise run all the time.
+		debug.SetGCPercent(200)
+	}
 	b, err := bench.Open(command.Context(), f.config)
 	if err != nil {
 		return err
