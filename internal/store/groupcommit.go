@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -19,6 +20,7 @@ var errClosed = errors.New("the store is closed")
 type groupWriter struct {
 	db       *sql.DB
 	prepared map[string]*sql.Stmt
+	confirm  func() error // has the last word on each commit
 
 	open    sync.RWMutex // read-held to send on queue
 	closed  bool
@@ -32,8 +34,8 @@ type pendingWrite struct {
 	done       chan struct{}
 }
 
-func newGroupWriter(db *sql.DB) *groupWriter {
-	w := &groupWriter{db: db, prepared: map[string]*sql.Stmt{}, queue: make(chan *pendingWrite, longestQueue), stopped: make(chan struct{})}
+func newGroupWriter(db *sql.DB, confirm func() error) *groupWriter {
+	w := &groupWriter{db: db, prepared: map[string]*sql.Stmt{}, confirm: confirm, queue: make(chan *pendingWrite, longestQueue), stopped: make(chan struct{})}
 	go w.run()
 	return w
 }
@@ -82,7 +84,9 @@ func (w *groupWriter) run() {
 			group = append(group, <-w.queue)
 		}
 		w.settle(group)
+		doubt := w.confirm()
 		for _, pending := range group {
+			pending.err = cmp.Or(pending.err, doubt)
 			close(pending.done)
 		}
 		clear(group)

@@ -72,7 +72,7 @@ func openSQLite(ctx context.Context, path string, durability Durability) (*Store
 		return nil, err
 	}
 	writes.SetMaxOpenConns(1)
-	engine := &sqlite{path: path, scratch: durability == Scratch}
+	engine := &sqlite{path: path}
 	if err := engine.prepare(ctx, writes); err != nil {
 		return nil, errors.Join(err, writes.Close())
 	}
@@ -81,7 +81,7 @@ func openSQLite(ctx context.Context, path string, durability Durability) (*Store
 	}
 	engine.reader.SetMaxOpenConns(sqliteReaders)
 	engine.reader.SetMaxIdleConns(sqliteReaders)
-	engine.groupWriter = newGroupWriter(writes)
+	engine.groupWriter = newGroupWriter(writes, engine.inPlace)
 	return &Store{reader: engine.reader, engine: engine}, nil
 }
 
@@ -97,10 +97,9 @@ var ErrGone = errors.New("the database file is missing")
 
 type sqlite struct {
 	*groupWriter
-	reader  *sql.DB
-	path    string
-	file    os.FileInfo // as it was opened
-	scratch bool
+	reader *sql.DB
+	path   string
+	file   os.FileInfo // as it was opened
 }
 
 func (e *sqlite) prepare(ctx context.Context, writes *sql.DB) error {
@@ -115,15 +114,7 @@ func (e *sqlite) prepare(ctx context.Context, writes *sql.DB) error {
 	return err
 }
 
-// write does not take SQLite's word alone, since it goes on writing to a file
-// that has been deleted.
-func (e *sqlite) write(ctx context.Context, statements ...statement) error {
-	if err := e.groupWriter.write(ctx, statements...); err != nil || e.scratch {
-		return err
-	}
-	return e.inPlace()
-}
-
+// inPlace is needed because SQLite goes on writing to a file that has been deleted.
 func (e *sqlite) inPlace() error {
 	if now, err := os.Stat(e.path); err != nil || !os.SameFile(now, e.file) {
 		return fmt.Errorf("%w: %s was removed or replaced", ErrGone, e.path)
