@@ -5,9 +5,10 @@ import (
 	"sync"
 )
 
-// sessionBudget bounds the memory that runs in play may hold. One that falls
-// out costs a read and a replay at its next step.
-const sessionBudget = 32 << 20
+// sessionBudget bounds the memory that runs in play may hold: some 12,000 of
+// the shortest ride, or 1,700 of the longest. One that falls out costs a read
+// and a replay at its next step.
+const sessionBudget = 128 << 20
 
 // sessions holds the runs most recently played. It also lines up the acts on
 // one run, which spares the store conflicts; the store would settle them anyway.
