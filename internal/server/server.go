@@ -85,10 +85,6 @@ func (s *Server) guard() *guard {
 	mcp.Mount(mux, s.Park, s.Site)
 	a2a.Mount(mux, s.Park, s.Site)
 	web.Mount(mux, s.Park, s.Site)
-	// A restart mends no storage, so this route does not ask it.
-	mux.HandleFunc("GET "+livenessPath, func(w http.ResponseWriter, _ *http.Request) {
-		door.WriteEncoded(w, http.StatusOK, []byte(`{"ok":true}`))
-	})
 	return &guard{
 		doors: mux, settings: s.settings, site: s.Site, local: onLoopback(s.settings.Addr),
 		limits: newLimits(s.settings.RateLimit, s.settings.TotalRateLimit),

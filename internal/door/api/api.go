@@ -33,6 +33,7 @@ type encoded []byte
 func routes() []route {
 	return []route{
 		{"GET /api/health", http.StatusOK, api.health},
+		{"GET /api/live", http.StatusOK, api.live},
 		{"GET /openapi.json", http.StatusOK, api.openAPI},
 		{"GET /api/config", http.StatusOK, api.config},
 		{"GET /api/rides", http.StatusOK, api.rides},

@@ -228,6 +228,7 @@ func TestHealthFollowsTheStore(t *testing.T) {
 	if err := s.Close(); err != nil {
 		t.Fatal(err)
 	}
+	c.want(c.call(200, "GET /api/live", ""), "ok", "true")
 	if r := c.call(503, "GET /api/health", ""); r.get("ok") != "false" || !strings.Contains(r.get("error"), "closed") {
 		t.Errorf("got %s", r.Body)
 	}

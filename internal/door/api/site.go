@@ -29,6 +29,9 @@ func (a api) health(r request) (any, error) {
 	return state, nil
 }
 
+// live does not ask storage, since a restart would not mend it.
+func (api) live(request) (any, error) { return encoded(`{"ok":true}`), nil }
+
 // config keeps the fields of the original's sales and paid plans, which are empty here.
 type config struct {
 	ExternalAdaptersEnabled        bool   `json:"externalAdaptersEnabled"`
