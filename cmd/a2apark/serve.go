@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net"
+	"runtime"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -65,6 +66,7 @@ func serve(command *cobra.Command, given server.Flags) error {
 		return err
 	}
 	defer s.Close()
+	defer runtime.KeepAlive(server.PaceCollector())
 	fmt.Fprintf(command.OutOrStdout(), `A2APark is open at http://%[1]s with %[2]d rides.
   MCP   http://%[1]s/mcp
   A2A   http://%[1]s/a2a
