@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"runtime"
 	"sync"
 )
 
@@ -80,6 +81,8 @@ func (w *groupWriter) run() {
 	var group []*pendingWrite
 	for first := range w.queue {
 		group = append(group[:0], first)
+		// A commit costs several writes' worth, so let requests that are ready to run join it.
+		runtime.Gosched()
 		for len(w.queue) > 0 && len(group) < largestGroup {
 			group = append(group, <-w.queue)
 		}
