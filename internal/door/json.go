@@ -40,8 +40,9 @@ func ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	return bytes.TrimPrefix(body, []byte("\ufeff")), nil
 }
 
-// An error message can quote any bytes that a visitor sent.
-var encoding = jsontext.AllowInvalidUTF8(true)
+// An error message can quote any bytes that a visitor sent. Repeated names were
+// refused on the way in, so the encoder need not look for them.
+var encoding = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // Marshal encodes a value of the park's as compact JSON.
 func Marshal(value any) ([]byte, error) { return json.Marshal(value, encoding) }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/sign"
@@ -115,7 +116,7 @@ func (s *session) step(action ride.Action, retry []byte, now string) error {
 		return err
 	}
 	step.At = now
-	text, err := json.Marshal(&step)
+	text, err := json.Marshal(&step, jsontext.AllowDuplicateNames(true)) // its parts have none, and looking is slow
 	if err != nil {
 		return fmt.Errorf("encode a step: %w", err)
 	}
