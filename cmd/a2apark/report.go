@@ -11,15 +11,16 @@ import (
 
 	"github.com/a2apark/a2apark/internal/bench/report"
 	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/textfile"
 	"github.com/a2apark/a2apark/rides"
 )
 
 func reportCommand() *cobra.Command {
 	var (
-		gate   gateFlags
-		out    string
-		asJSON bool
+		gate             gateFlags
+		out              string
+		asJSON, confined bool
 	)
 	command := &cobra.Command{
 		Use:   "report DIR...",
@@ -36,6 +37,12 @@ report; different benches are set side by side. No rule is applied unless
 			return nil
 		},
 		RunE: func(command *cobra.Command, folders []string) error {
+			if confined {
+				if err := confine.Enter(); err != nil {
+					return err
+				}
+				return report.DrawConfined(command.InOrStdin(), command.OutOrStdout())
+			}
 			rules, err := gate.rules(command)
 			if err != nil {
 				return err
@@ -51,9 +58,13 @@ report; different benches are set side by side. No rule is applied unless
 			if err != nil {
 				return unfinished(err)
 			}
+			traces := report.NewTraces(builtin)
+			traces.Confine = func(input []byte) ([]byte, error) {
+				return confine.Run(command.Context(), strangersRide, input, "report", "--confined", "-")
+			}
 			if len(merged) == 1 {
 				if out != "" {
-					if err := report.Gather(merged[0], shards[0], out, builtin); err != nil {
+					if err := report.Gather(merged[0], shards[0], out, traces); err != nil {
 						return err
 					}
 				}
@@ -61,7 +72,7 @@ report; different benches are set side by side. No rule is applied unless
 			}
 			comparison := report.Compare(merged)
 			if out != "" {
-				if err := comparison.Write(merged, shards, out, builtin); err != nil {
+				if err := comparison.Write(merged, shards, out, traces); err != nil {
 					return err
 				}
 			}
@@ -71,6 +82,8 @@ report; different benches are set side by side. No rule is applied unless
 	command.Flags().StringVar(&out, "out", "", "write the report, with its evidence, to a new `DIR`")
 	gate.declare(command)
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON in place of the summary")
+	command.Flags().BoolVar(&confined, "confined", false, "be the child process that runs a stranger's ride")
+	command.Flags().Lookup("confined").Hidden = true
 	return command
 }
 

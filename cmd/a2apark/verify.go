@@ -18,6 +18,9 @@ import (
 	"github.com/a2apark/a2apark/rides"
 )
 
+// strangersRide is what a ride that came in a file may use.
+var strangersRide = confine.Limits{MemoryMB: 512, Time: 10 * time.Second}
+
 func verifyCommand() *cobra.Command {
 	var keys string
 	var asJSON, confined bool
@@ -56,7 +59,7 @@ its own key, which proves only that it is consistent with itself.`,
 
 func newVerifier(ctx context.Context, keys string) (verifier verify.Verifier, err error) {
 	verifier.Confine = func(ctx context.Context, input []byte) ([]byte, error) {
-		return confine.Run(ctx, confine.Limits{MemoryMB: 512, Time: 10 * time.Second}, input, "verify", "--confined")
+		return confine.Run(ctx, strangersRide, input, "verify", "--confined")
 	}
 	verifier.Secrets = sign.PreviousSecrets()
 	if secret := os.Getenv(sign.SecretVariable); secret != "" {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
-	"github.com/a2apark/a2apark/internal/ride"
 )
 
 // MaxAgents is how many agents can stand side by side: one for each letter.
@@ -125,12 +124,12 @@ func (c *Comparison) put(t *Table, name string, agent int, rate result.Rate) {
 }
 
 // Write makes the comparison's folder, with each merged report in a folder of its own.
-func (c *Comparison) Write(merged []*result.Report, shards [][]*result.Report, folder string, known ride.Catalog) error {
+func (c *Comparison) Write(merged []*result.Report, shards [][]*result.Report, folder string, traces *Traces) error {
 	if err := Vacant(folder); err != nil {
 		return err
 	}
 	for i, a := range c.Agents {
-		if err := Gather(merged[i], shards[i], filepath.Join(folder, a.Letter), known); err != nil {
+		if err := Gather(merged[i], shards[i], filepath.Join(folder, a.Letter), traces); err != nil {
 			return err
 		}
 	}

@@ -6,12 +6,11 @@ import (
 	"path/filepath"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
-	"github.com/a2apark/a2apark/internal/ride"
 )
 
 // Gather makes a folder that stands alone of a merged report: the evidence and
 // keys of its shards, and every view. It replaces nothing.
-func Gather(merged *result.Report, shards []*result.Report, folder string, known ride.Catalog) error {
+func Gather(merged *result.Report, shards []*result.Report, folder string, traces *Traces) error {
 	if err := Vacant(folder); err != nil {
 		return err
 	}
@@ -25,7 +24,7 @@ func Gather(merged *result.Report, shards []*result.Report, folder string, known
 		}
 		for _, e := range shard.Episodes {
 			if err == nil && e.Scored() {
-				err = copyFile(filepath.Join(shard.Folder, e.RunFile), filepath.Join(folder, e.RunFile))
+				err = copyEvidence(filepath.Join(shard.Folder, e.RunFile), filepath.Join(folder, e.RunFile))
 			}
 		}
 		if err != nil {
@@ -38,11 +37,11 @@ func Gather(merged *result.Report, shards []*result.Report, folder string, known
 		}
 	}
 	merged.Folder = folder
-	return Write(merged, NewTraces(known))
+	return Write(merged, traces)
 }
 
-func copyFile(from, to string) error {
-	text, err := os.ReadFile(from)
+func copyEvidence(from, to string) error {
+	text, err := readEvidence(from)
 	if err != nil {
 		return err
 	}

@@ -1,15 +1,12 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/park"
@@ -24,6 +21,10 @@ const maxTraces = 2000
 // Traces draws episodes for the page. Those given to Draw as they end are drawn
 // while the agent thinks, and wait on disk; the rest are drawn from their files.
 type Traces struct {
+	// Confine hands its input to DrawConfined in a process with limits. Without
+	// it, the evidence of a ride that is not known is refused.
+	Confine func(input []byte) (output []byte, err error)
+
 	mutex sync.Mutex
 	rides ride.Catalog
 	spool *os.File
@@ -31,9 +32,9 @@ type Traces struct {
 	drawn map[result.Slot]*io.SectionReader
 }
 
-// NewTraces knows the given rides, and loads any other from the evidence.
+// NewTraces knows the given rides, and runs no other in this process.
 func NewTraces(rides ride.Catalog) *Traces {
-	return &Traces{rides: slices.Clone(rides), drawn: map[result.Slot]*io.SectionReader{}}
+	return &Traces{rides: rides, drawn: map[result.Slot]*io.SectionReader{}}
 }
 
 // Draw keeps the picture of an episode that has just ended. It is safe for concurrent use.
@@ -92,36 +93,12 @@ func (t *Traces) write(w io.Writer, folder string, e result.Episode) error {
 		return err
 	}
 	path := filepath.Join(folder, e.RunFile)
-	run, err := t.load(path)
-	picture := ""
-	if err == nil {
-		picture, err = draw(e, run)
-	}
+	picture, err := t.drawFile(e, path)
 	if err != nil {
 		return fmt.Errorf("draw %s: %w", path, err)
 	}
 	_, err = io.WriteString(w, picture)
 	return err
-}
-
-func (t *Traces) load(path string) (*park.Run, error) {
-	var file park.File
-	text, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(text, &file)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if file.Finish == nil || file.Seed == nil {
-		return nil, errors.New("it is not the evidence of a finished run")
-	}
-	if i := slices.IndexFunc(t.rides, func(r *ride.Ride) bool { return r.Digest == file.RideDigest }); i >= 0 {
-		file.Rules = t.rides[i]
-	} else if file.Rules, err = ride.Load(file.Ride.ID+".star", []byte(file.RideSource)); err == nil {
-		t.rides = append(t.rides, file.Rules)
-	}
-	return &file.Run, err
 }
 
 func anchor(e result.Episode) string { return fmt.Sprintf("%s-%d-%d", e.Ride, e.Seed, e.Repeat) }

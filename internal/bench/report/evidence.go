@@ -1,0 +1,92 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/verify"
+)
+
+// readEvidence reads a file of runs/, which may be a stranger's. A link there
+// could bring any file of the reader's into a report that is then shared.
+func readEvidence(path string) ([]byte, error) {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is a link or other special file, and not evidence", path)
+	}
+	return textfile.Read(path, verify.MaxFileBytes)
+}
+
+func parseEvidence(text []byte) (*park.File, error) {
+	var file park.File
+	if err := json.Unmarshal(text, &file); err != nil {
+		return nil, err
+	}
+	if file.Finish == nil || file.Seed == nil {
+		return nil, errors.New("it is not the evidence of a finished run")
+	}
+	return &file, nil
+}
+
+// A drawJob asks for the picture of evidence that carries a ride of its own.
+type drawJob struct {
+	Episode  result.Episode
+	Evidence jsontext.Value
+}
+
+func (t *Traces) drawFile(e result.Episode, path string) (string, error) {
+	text, err := readEvidence(path)
+	if err != nil {
+		return "", err
+	}
+	file, err := parseEvidence(text)
+	if err != nil {
+		return "", err
+	}
+	if i := slices.IndexFunc(t.rides, func(r *ride.Ride) bool { return r.Digest == file.RideDigest }); i >= 0 {
+		file.Rules = t.rides[i]
+		return draw(e, &file.Run)
+	}
+	if t.Confine == nil {
+		return "", errors.New("its ride is not one of this bench's")
+	}
+	input, err := json.Marshal(drawJob{e, text})
+	if err != nil {
+		return "", err
+	}
+	picture, err := t.Confine(input)
+	if err != nil {
+		return "", fmt.Errorf("its ride is not a built-in one, and was refused: %w", err)
+	}
+	return string(picture), nil
+}
+
+// DrawConfined is the confined half of Traces: it runs a stranger's script.
+func DrawConfined(input io.Reader, output io.Writer) error {
+	var job drawJob
+	if err := json.UnmarshalRead(input, &job); err != nil {
+		return err
+	}
+	file, err := parseEvidence(job.Evidence)
+	if err != nil {
+		return err
+	}
+	if file.Rules, err = ride.Load("rideSource", []byte(file.RideSource)); err != nil {
+		return err
+	}
+	picture, err := draw(job.Episode, &file.Run)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(output, picture)
+	return err
+}
