@@ -14,6 +14,10 @@ func startGroup(command *exec.Cmd) (kill func(), err error) {
 		return nil, err
 	}
 	group := command.Process.Pid
-	// The only failure is a group that is already gone.
-	return func() { _ = syscall.Kill(-group, syscall.SIGKILL) }, nil
+	release := tether(group)
+	return func() {
+		// The only failure is a group that is already gone.
+		_ = syscall.Kill(-group, syscall.SIGKILL)
+		release()
+	}, nil
 }

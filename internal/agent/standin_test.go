@@ -45,6 +45,10 @@ func TestMain(m *testing.M) {
 		child := exec.Command(filepath.Join(filepath.Dir(os.Args[0]), "lines"))
 		child.Stdin = strings.NewReader("from the grandchild\n")
 		_ = child.Run()
+	case "caller":
+		if agent, err := New(Spec{Exec, "parent"}, Options{}); err == nil {
+			_, _ = agent.Ask(context.Background(), Question{})
+		}
 	case "driver":
 		consult(os.Getenv("PARK_MCP_URL") + " " + os.Getenv("PARK_PAGE_URL") + " " + os.Getenv("PARK_TASK") + " secret=" + os.Getenv("PARK_SHARE_SECRET"))
 	default:
@@ -157,7 +161,7 @@ func (m *mind) programs(t *testing.T) string {
 		t.Fatal(err)
 	}
 	folder := t.TempDir()
-	for _, name := range []string{"lines", "claude", "codex", "parent", "driver"} {
+	for _, name := range []string{"lines", "claude", "codex", "parent", "caller", "driver"} {
 		if err := os.Symlink(self, filepath.Join(folder, name+filepath.Ext(strings.TrimSuffix(self, ".test")))); err != nil {
 			t.Skip("stand-in programs need symbolic links:", err)
 		}
