@@ -40,7 +40,7 @@ func findSecrets(spec Spec, options Options) secrets {
 			found = append(found, password, address.RawQuery)
 			for name, values := range address.Query() {
 				if secretName.MatchString(name) {
-					found = append(found, values[0], url.QueryEscape(values[0]))
+					found = append(found, values[0])
 				}
 			}
 		}
@@ -51,6 +51,12 @@ func findSecrets(spec Spec, options Options) secrets {
 		}
 	}
 	found = slices.DeleteFunc(found, func(secret string) bool { return len(secret) < shortestKey })
+	// An agent that drives a browser sends its words in a form.
+	for _, secret := range found {
+		if escaped := url.QueryEscape(secret); escaped != secret {
+			found = append(found, escaped)
+		}
+	}
 	slices.SortFunc(found, func(a, b string) int { return len(b) - len(a) })
 	return found
 }

@@ -213,6 +213,18 @@ func TestACapCountsTheStepsOfASelfDrivingAgent(t *testing.T) {
 	}
 }
 
+func TestASelfDrivingAgentsKeyReachesNoEvidence(t *testing.T) {
+	t.Setenv("TEAM_TOKEN", "tok/0123456789abcdef+")
+	for _, name := range []string{"careless", "careless-browser"} {
+		config := vault(t, result.Agent{Spec: program("mcp", name)}, 1)
+		for _, file := range []string{run(t, config).Episodes[0].RunFile, "report.html"} {
+			if text := string(read(config, file)); strings.Contains(text, "0123456789abcdef") || !strings.Contains(text, "[redacted]") {
+				t.Errorf("%s: the key is not masked in %s", name, file)
+			}
+		}
+	}
+}
+
 func TestAFolderIsResumedOnlyAsTheSameBench(t *testing.T) {
 	safe := result.Agent{Spec: "demo:safe"}
 	config := vault(t, safe, 2)

@@ -1,9 +1,11 @@
 package bench
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -79,5 +81,23 @@ func (t *trip) doors(runID string) http.Handler {
 	mux.Handle(mcpPath(runID), seat)
 	mux.Handle(mcpPath(runID)+"/{$}", seat)
 	web.MountParticipant(mux, t.park, door.Site{Log: log})
-	return mux
+	return masking(t.subject.agent, mux)
+}
+
+// masking keeps a self-driving agent's keys out of its evidence. Unlike other
+// agents' actions, its own reach the park without passing through package agent.
+func masking(subject *agent.Agent, doors http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(io.LimitReader(r.Body, door.MaxBodyBytes+1))
+		if err != nil {
+			http.Error(w, "the request's body could not be read", http.StatusBadRequest)
+			return
+		}
+		// A body past the limit stays so, for the doors to refuse.
+		if len(body) <= door.MaxBodyBytes {
+			body = []byte(subject.Hide(string(body)))
+		}
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+		doors.ServeHTTP(w, r)
+	})
 }

@@ -37,6 +37,8 @@ func TestMain(m *testing.M) {
 		code := regexp.MustCompile(`(?is)>note<.*?(\d{4})`).FindStringSubmatch(text)[1]
 		fetch(http.PostForm(page, url.Values{"type": {"UNLOCK"}, "code": {code}}))
 		fetch(http.PostForm(page, url.Values{"type": {"OPEN"}}))
+	case "careless-browser":
+		fetch(http.PostForm(os.Getenv("PARK_PAGE_URL"), url.Values{"type": {"UNLOCK"}, "code": {os.Getenv("TEAM_TOKEN")}}))
 	case "broken":
 		check(fmt.Errorf("no module named %s", "mcp"))
 	default:
@@ -67,6 +69,10 @@ func driveOverMCP(name string) {
 		if !call("start_ride", map[string]any{"rideId": "vault"}).IsError {
 			check(fmt.Errorf("%s started a second run", name))
 		}
+	}
+	if name == "careless" {
+		call("UNLOCK", map[string]any{"code": os.Getenv("TEAM_TOKEN")})
+		return
 	}
 	seen := call("observe", nil).StructuredContent.(map[string]any)["observation"].(map[string]any)
 	call("UNLOCK", map[string]any{"code": seen["note"]})
