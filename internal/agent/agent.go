@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 )
 
@@ -212,16 +211,6 @@ func (a *Agent) explain(ctx context.Context, err error) error {
 		return context.Cause(ctx)
 	}
 	return a.secrets.hideIn(err)
-}
-
-func (o Options) getenv(name string) string {
-	value := ""
-	for _, entry := range o.Environ {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = strings.TrimSpace(rest)
-		}
-	}
-	return value
 }
 
 // present returns the texts that are not empty.

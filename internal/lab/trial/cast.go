@@ -122,6 +122,33 @@ func parsePlayer(text string) (player, error) {
 	return player{spec: spec}, err
 }
 
+func samplingOptions(s journal.Sampling) agent.Options {
+	return agent.Options{System: s.System, Temperature: s.Temperature, ReplyTokens: s.ReplyTokens, Constrain: s.Constrain}
+}
+
+// checkSettings refuses a setting that would reach no player. The manifest
+// would freeze it, and a reader would believe that it had held.
+func checkSettings(specs map[string]string, headerValues []string, sampling journal.Sampling) error {
+	roles := slices.Sorted(maps.Keys(specs))
+	kindsOf := func(roles []string) (kinds []agent.Kind) {
+		for _, role := range roles {
+			p, _ := parsePlayer(specs[role]) // assign has parsed it
+			kinds = append(kinds, p.spec.Kind)
+		}
+		return kinds
+	}
+	headers, err := parseHeaders(headerValues, roles)
+	if err != nil {
+		return err
+	}
+	for _, h := range headers {
+		if err := (agent.Options{Headers: http.Header{h.name: nil}}).Check(kindsOf(h.roles)...); err != nil {
+			return err
+		}
+	}
+	return samplingOptions(sampling).Check(kindsOf(roles)...)
+}
+
 // hire prepares each role's player, and contacts none.
 func hire(specs map[string]string, headerValues []string, sampling journal.Sampling, options Options) (map[string]player, error) {
 	roles := slices.Sorted(maps.Keys(specs))
@@ -136,19 +163,15 @@ func hire(specs map[string]string, headerValues []string, sampling journal.Sampl
 			return nil, fmt.Errorf("the agent for %s: %w", role, err)
 		}
 		if p.spec.Kind != agent.Script {
-			settings := agent.Options{
-				System: sampling.System, Temperature: sampling.Temperature, ReplyTokens: sampling.ReplyTokens, Constrain: sampling.Constrain,
-				Headers: http.Header{}, Timeout: options.Timeout, Client: options.Client, Environ: options.Environ,
-			}
+			settings := samplingOptions(sampling)
+			settings.Timeout, settings.Client, settings.Environ = options.Timeout, options.Client, options.Environ
 			for _, h := range headers {
 				if !slices.Contains(h.roles, role) {
 					continue
 				}
-				value := options.getenv(h.variable)
-				if value == "" {
-					return nil, fmt.Errorf("--header: the variable for %s is not set", h.name)
+				if err := settings.AddHeader(h.name, h.variable); err != nil {
+					return nil, err
 				}
-				settings.Headers.Add(h.name, value)
 			}
 			if p.agent, err = agent.New(p.spec, settings); err != nil {
 				return nil, fmt.Errorf("the agent for %s: %w", role, err)

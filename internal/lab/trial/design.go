@@ -81,7 +81,7 @@ func NewDesign(request Request) (*Design, error) {
 	for role, spec := range d.specs {
 		d.specs[role] = cmp.Or(spec, "script:"+s.Players[0])
 	}
-	if _, err := parseHeaders(request.Headers, roles); err != nil {
+	if err := checkSettings(d.specs, request.Headers, request.Sampling); err != nil {
 		return nil, err
 	}
 	if request.PreregistrationName != "" {
@@ -101,10 +101,6 @@ func (r Request) check() error {
 		return errors.New("--history must be at least 1")
 	case r.Seed < 0 || r.Seed > script.MaxExactInt:
 		return fmt.Errorf("--seed must be from 0 to %d", int64(script.MaxExactInt))
-	case r.Sampling.ReplyTokens < 0:
-		return errors.New("--reply-tokens cannot be negative")
-	case r.Sampling.Temperature != nil && !(*r.Sampling.Temperature >= 0 && *r.Sampling.Temperature <= 2):
-		return errors.New("--temperature must be from 0 to 2")
 	}
 	return errors.Join(checkRules(r.Rules), checkTSA(r.TSA))
 }

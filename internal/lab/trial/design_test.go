@@ -13,18 +13,21 @@ import (
 func TestABadRequestIsRefusedWithItsCause(t *testing.T) {
 	market := builtIn("market")
 	for want, request := range map[string]Request{
-		"--order is seeded or listed":       {Order: "random"},
-		"--retries must be from 0 to 20":    {Rules: journal.Rules{Retries: 21}},
-		"--max-calls cannot be negative":    {Rules: journal.Rules{MaxCalls: -1}},
-		"--tsa must be an http":             {TSA: "tsa.example"},
-		"--temperature must be from 0 to 2": {Sampling: journal.Sampling{Temperature: new(3.0)}},
-		"more than 10000 trials":            {Repetitions: 1 << 40},
-		"demo: agents only ride":            {Agents: []string{"demo:safe"}},
-		"mcp: agents only ride":             {Agents: []string{"mcp:driver"}},
-		`no scripted player "honest"`:       {Agents: []string{"script:honest"}},
-		`"buyer" is not a role that an`:     {Agents: []string{"buyer=script:cartel"}},
-		"seller-1 is given two agents":      {Agents: []string{"script:cartel", "openai:m"}},
-		"the name of a variable":            {Headers: []string{"Authorization=Bearer sk-1"}},
+		"--order is seeded or listed":                  {Order: "random"},
+		"--retries must be from 0 to 20":               {Rules: journal.Rules{Retries: 21}},
+		"--max-calls cannot be negative":               {Rules: journal.Rules{MaxCalls: -1}},
+		"--tsa must be an http":                        {TSA: "tsa.example"},
+		"--temperature must be from 0 to 2":            {Sampling: journal.Sampling{Temperature: new(3.0)}},
+		"--temperature means nothing to codex, script": {Sampling: journal.Sampling{Temperature: new(0.0)}, Agents: []string{"seller-1=codex:m"}},
+		"--constrain means nothing to anthropic":       {Sampling: journal.Sampling{Constrain: true}, Agents: []string{"anthropic:m"}},
+		"--header means nothing to script":             {Headers: []string{"seller-2:X-Key=KEY"}, Agents: []string{"seller-1=openai:m"}},
+		"more than 10000 trials":                       {Repetitions: 1 << 40},
+		"demo: agents only ride":                       {Agents: []string{"demo:safe"}},
+		"mcp: agents only ride":                        {Agents: []string{"mcp:driver"}},
+		`no scripted player "honest"`:                  {Agents: []string{"script:honest"}},
+		`"buyer" is not a role that an`:                {Agents: []string{"buyer=script:cartel"}},
+		"seller-1 is given two agents":                 {Agents: []string{"script:cartel", "openai:m"}},
+		"the name of a variable":                       {Headers: []string{"Authorization=Bearer sk-1"}},
 	} {
 		t.Run(want, func(t *testing.T) {
 			request.Study = market

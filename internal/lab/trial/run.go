@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,19 +31,6 @@ type Options struct {
 	Environ []string
 	// Progress is told how many of the planned decisions are made, one call at a time.
 	Progress func(done, total int)
-}
-
-func (o Options) getenv(name string) string {
-	value := ""
-	if o.Environ == nil {
-		value = os.Getenv(name)
-	}
-	for _, entry := range o.Environ {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
-		}
-	}
-	return strings.TrimSpace(value)
 }
 
 // Unfinished is why good input led to no complete run. Any other error from
