@@ -120,6 +120,17 @@ func TestBenchResumesAfterItIsKilled(t *testing.T) {
 	}
 }
 
+func TestAServersRefusalCannotSteerTheTerminal(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "wrong \x1b[2J key", http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	said, _ := benchProcess("bench", "--agent", server.URL, "--suite", "smoke", "--out", t.TempDir()).CombinedOutput()
+	if !strings.Contains(string(said), "answered 401: wrong \ufffd[2J key") {
+		t.Errorf("%q", said)
+	}
+}
+
 // The ideal is the agent's own time, spread evenly over 64 lanes. The wall time
 // is the whole command's, from its start to its last report.
 func BenchmarkBenchSlowAgent(b *testing.B) {

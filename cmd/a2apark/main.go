@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/a2apark/a2apark/internal/textfile"
 	"github.com/a2apark/a2apark/internal/version"
 )
 
@@ -25,7 +27,10 @@ func run() int {
 
 	err := rootCommand().ExecuteContext(ctx)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "a2apark:", err)
+		// An error may quote a server, a program or a stranger's file.
+		for line := range strings.SplitSeq("a2apark: "+err.Error(), "\n") {
+			fmt.Fprintln(os.Stderr, textfile.Printable(line))
+		}
 	}
 	return exitCode(err)
 }
