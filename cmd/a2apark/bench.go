@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,7 +16,6 @@ import (
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/bench/suite"
 	"github.com/a2apark/a2apark/internal/sign"
-	"github.com/a2apark/a2apark/internal/textfile"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -105,12 +103,8 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 		f.agent.Temperature = &f.temperature
 	}
 	if given("system") {
-		text, err := textfile.Read(f.system, 1<<20)
-		if err != nil {
-			return fmt.Errorf("--system takes a file: %w", err)
-		}
-		if f.agent.System = strings.TrimSpace(string(text)); f.agent.System == "" {
-			return fmt.Errorf("the system prompt in %s is empty", f.system)
+		if f.agent.System, err = readSystemPrompt(f.system, 1<<20); err != nil {
+			return err
 		}
 	}
 	if c.Out == "" {

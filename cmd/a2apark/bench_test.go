@@ -131,6 +131,16 @@ func TestAServersRefusalCannotSteerTheTerminal(t *testing.T) {
 	}
 }
 
+func TestASystemPromptThatIsNotUTF8IsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "prompt.txt")
+	if err := os.WriteFile(path, []byte("caf\xe9"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := readSystemPrompt(path, 100); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+		t.Error(err)
+	}
+}
+
 // The ideal is the agent's own time, spread evenly over 64 lanes. The wall time
 // is the whole command's, from its start to its last report.
 func BenchmarkBenchSlowAgent(b *testing.B) {

@@ -71,14 +71,9 @@ func (f *labDesignFlags) design(command *cobra.Command, name string) (design *tr
 	if given("temperature") {
 		r.Sampling.Temperature = &f.temperature
 	}
-	if f.system != "" {
-		text, err := textfile.Read(f.system, maxLabSystemBytes)
-		if err != nil {
-			return nil, fmt.Errorf("--system: %w", err)
-		}
-		r.Sampling.System = strings.ToValidUTF8(strings.TrimSpace(string(text)), "\ufffd")
-		if r.Sampling.System == "" {
-			return nil, fmt.Errorf("--system: %s is empty", f.system)
+	if given("system") {
+		if r.Sampling.System, err = readSystemPrompt(f.system, maxLabSystemBytes); err != nil {
+			return nil, err
 		}
 	}
 	if r.PreregistrationName = f.preregistration; f.preregistration != "" {
