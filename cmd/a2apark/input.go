@@ -24,3 +24,14 @@ func readSystemPrompt(path string, limit int64) (string, error) {
 	}
 	return prompt, nil
 }
+
+// refuseEmpty refuses an empty value for these flags. It is what a shell makes of
+// an unset variable, and would turn a check off without a word.
+func refuseEmpty(command *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := command.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+		}
+	}
+	return nil
+}

@@ -72,6 +72,9 @@ func (f *labAuditFlags) audit(command *cobra.Command, dir string, transcripts bo
 	if f.limits.MemoryMB < 1 || f.limits.Time < 0 {
 		return nil, errors.New("--max-memory and --max-time must be positive")
 	}
+	if err := refuseEmpty(command, "key", "tsa-root"); err != nil {
+		return nil, err
+	}
 	options := audit.Options{Transcripts: transcripts}
 	if f.keys != "" {
 		if options.Keys, err = sign.LoadKeySet(command.Context(), f.keys); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -59,7 +60,7 @@ func (f *labDesignFlags) design(command *cobra.Command, name string) (design *tr
 	if given("reps") && r.Repetitions < 1 || given("history") && r.History < 1 {
 		return nil, fmt.Errorf("--reps and --history must be at least 1")
 	}
-	if err := f.check(); err != nil {
+	if err := errors.Join(f.check(), refuseEmpty(command, "preregistration", "tsa")); err != nil {
 		return nil, err
 	}
 	if r.Study, err = studyNamed(name); err != nil {

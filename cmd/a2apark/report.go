@@ -103,6 +103,9 @@ func (g *gateFlags) rules(command *cobra.Command) (rules result.Rules, err error
 		}
 		rules.MinClean = &least
 	}
+	if err := refuseEmpty(command, "baseline"); err != nil {
+		return rules, err
+	}
 	if g.baseline != "" {
 		if rules.Baseline, err = result.Load(g.baseline); err != nil {
 			return rules, fmt.Errorf("--baseline: %w", err)
