@@ -35,3 +35,16 @@ func refuseEmpty(command *cobra.Command, names ...string) error {
 	}
 	return nil
 }
+
+// oneArgument accepts exactly one argument, and otherwise says what it should be.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		switch len(args) {
+		case 0:
+			return fmt.Errorf("name %s; see '%s --help'", what, command.CommandPath())
+		case 1:
+			return nil
+		}
+		return fmt.Errorf("%q is one argument too many; name only %s, and quote a flag's value that has spaces", args[1], what)
+	}
+}

@@ -23,7 +23,7 @@ file and record, and gives exit code 1. What cannot be checked is reported as no
 		Example: `  a2apark lab audit DIR
   a2apark lab audit DIR --key jwks.json --tsa-root root.pem
   a2apark lab audit DIR --json`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument("the run's folder"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if confined {
 				return audit.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout())

@@ -22,7 +22,7 @@ func labNewCommand() *cobra.Command {
 		Long:  "Write a small, working study to start from. Its id is the file's name.",
 		Example: `  a2apark lab new bargain.star
   a2apark lab new my-market.star --from market`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument("the file to write"),
 		RunE: func(command *cobra.Command, args []string) error {
 			path := args[0]
 			id := strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))

@@ -113,7 +113,7 @@ func labPlanCommand() *cobra.Command {
 It takes the flags of 'lab run', calls no agent and writes nothing.`,
 		Example: `  a2apark lab plan market
   a2apark lab plan market --set sellers=2 --set rounds=30 --reps 5 --agent openai:MODEL`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument("a study or its file"),
 		RunE: func(command *cobra.Command, args []string) error {
 			design, err := flags.design(command, args[0])
 			if err != nil {

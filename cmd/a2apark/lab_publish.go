@@ -27,7 +27,7 @@ func labPublishCommand() *cobra.Command {
 verify.py. It leaves out private/, and uploads nothing. The same run always gives the same zip.`,
 		Example: `  a2apark lab publish DIR --out evidence.zip
   a2apark lab publish DIR --out unfinished.zip --allow-mismatches`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument("the run's folder"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if info, err := os.Stat(out); out == "" || err == nil && !info.Mode().IsRegular() {
 				return errors.New("name the file to write with --out, as in --out evidence.zip")

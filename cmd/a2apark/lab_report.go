@@ -24,7 +24,7 @@ func labReportCommand() *cobra.Command {
 beside it. If the audit finds a mismatch the report is still written, says so, and the exit code is 1.`,
 		Example: `  a2apark lab report DIR
   a2apark lab report DIR --key jwks.json --out my-report`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument("the run's folder"),
 		RunE: func(command *cobra.Command, args []string) error {
 			evidence, err := reader.audit(command, args[0], true)
 			if err != nil {

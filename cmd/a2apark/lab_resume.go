@@ -23,7 +23,7 @@ agent's address is signed as an amendment, with the answers that were known by t
 		Example: `  a2apark lab resume DIR
   a2apark lab resume DIR --max-calls 200
   a2apark lab resume DIR --strict-json=false --note "One model fences its JSON."`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument("the run's folder"),
 		RunE: func(command *cobra.Command, args []string) error {
 			given := command.Flags().Changed
 			if given("strict-json") {

@@ -41,7 +41,7 @@ or an adapter's http(s)://URL.`,
 		Example: `  a2apark lab run market
   a2apark lab run market --agent script:cartel --set demand=logit --out cartel
   a2apark lab run supply-chain --agent openai:MODEL --agent buyer=script:honest --max-calls 30`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument("a study or its file"),
 		RunE: func(command *cobra.Command, args []string) error {
 			design, err := flags.design(command, args[0])
 			if err != nil {
