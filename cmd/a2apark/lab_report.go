@@ -35,6 +35,9 @@ beside it. If the audit finds a mismatch the report is still written, says so, a
 			} else if out == "" {
 				out = filepath.Join(args[0], audit.ReportDir)
 			}
+			if old, err := os.ReadFile(filepath.Join(out, report.DataFile)); err == nil && !report.IsAnalysis(old) {
+				return fmt.Errorf("%s holds a %s that is not the lab's, and would be replaced; choose another --out", out, report.DataFile)
+			}
 			if err := writeLabReport(evidence, out); err != nil {
 				return unfinished(err)
 			}

@@ -7,6 +7,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/a2apark/a2apark/internal/lab/audit"
@@ -15,8 +16,11 @@ import (
 // Format is the version of report.json and of the tables' columns.
 const Format = "a2apark-lab-report/1"
 
-// PageFile is the file for people.
-const PageFile = "report.html"
+// PageFile is the file for people, and DataFile holds the Analysis.
+const (
+	PageFile = "report.html"
+	DataFile = "report.json"
+)
 
 // An Analysis is the content of report.json.
 type Analysis struct {
@@ -26,6 +30,11 @@ type Analysis struct {
 	Agents     map[string]audit.Agent `json:"agents"`
 	Conditions []Condition            `json:"conditions"`
 	Audit      *audit.Result          `json:"audit"`
+}
+
+// IsAnalysis tells whether text is a DataFile, or what a kill left of one.
+func IsAnalysis(text []byte) bool {
+	return len(text) == 0 || bytes.Contains(text[:min(len(text), 64)], []byte(Format))
 }
 
 // Analyse sums up the measures by condition.
@@ -47,7 +56,7 @@ func Files(evidence *audit.Evidence) (map[string][]byte, error) {
 	}
 	answers, messages, series := transcriptSheets(evidence.Transcripts)
 	return map[string][]byte{
-		PageFile: page, "report.json": append(data, '\n'),
+		PageFile: page, DataFile: append(data, '\n'),
 		"trials.csv": trialsSheet(evidence), "conditions.csv": conditionsSheet(analysis.Conditions),
 		"answers.csv": answers, "messages.csv": messages, "series.csv": series,
 	}, nil
