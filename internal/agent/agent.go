@@ -87,9 +87,6 @@ func (u Usage) Plus(other Usage) Usage {
 	return Usage{u.InputTokens + other.InputTokens, u.OutputTokens + other.OutputTokens}
 }
 
-// Total returns input and output together.
-func (u Usage) Total() int { return u.InputTokens + u.OutputTokens }
-
 // An Answer is what an agent said. All but NativeIDs and Raw is safe to publish.
 type Answer struct {
 	// Text is the answer as given: unparsed, and perhaps empty.

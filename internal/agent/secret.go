@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -45,11 +46,7 @@ func findSecrets(spec Spec, options Options) secrets {
 			}
 		}
 	}
-	for _, entry := range options.Environ {
-		if name, value, _ := strings.Cut(entry, "="); len(value) >= shortestAmbientKey && secretName.MatchString(name) {
-			found = append(found, value)
-		}
-	}
+	found = slices.AppendSeq(found, maps.Values(AmbientSecrets(options.Environ)))
 	found = slices.DeleteFunc(found, func(secret string) bool { return len(secret) < shortestKey })
 	// An agent that drives a browser sends its words in a form.
 	for _, secret := range found {
@@ -58,6 +55,17 @@ func findSecrets(spec Spec, options Options) secrets {
 		}
 	}
 	slices.SortFunc(found, func(a, b string) int { return len(b) - len(a) })
+	return found
+}
+
+// AmbientSecrets returns, by name, the variables of environ that look like secrets.
+func AmbientSecrets(environ []string) map[string]string {
+	found := map[string]string{}
+	for _, entry := range environ {
+		if name, value, _ := strings.Cut(entry, "="); len(value) >= shortestAmbientKey && secretName.MatchString(name) {
+			found[name] = value
+		}
+	}
 	return found
 }
 

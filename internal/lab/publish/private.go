@@ -3,14 +3,9 @@ package publish
 import (
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
+
+	"github.com/a2apark/a2apark/internal/agent"
 )
-
-// shortestKey keeps a word that a local server takes as its key from counting as one.
-const shortestKey = 16
-
-var secretName = regexp.MustCompile(`(?i)(KEY|TOKEN|SECRETS?|PASSWORD)$`)
 
 // LocalTexts returns what this machine knows that no package should, for
 // Options.Private: the paths of the run, of the working folder and of the home,
@@ -25,10 +20,8 @@ func LocalTexts(dir string) map[string]string {
 			texts[path] = place[1]
 		}
 	}
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); len(value) >= shortestKey && secretName.MatchString(name) {
-			texts[value] = "the value of " + name
-		}
+	for name, value := range agent.AmbientSecrets(os.Environ()) {
+		texts[value] = "the value of " + name
 	}
 	return texts
 }
