@@ -43,6 +43,9 @@ its own key, which proves only that it is consistent with itself.`,
 			if len(args) == 0 {
 				return errors.New("name a run file or a token to verify; see 'a2apark verify --help'")
 			}
+			if err := refuseEmpty(command, "key"); err != nil {
+				return err
+			}
 			verifier, err := newVerifier(command.Context(), keys)
 			if err != nil {
 				return err
