@@ -146,6 +146,8 @@ func (f *benchFlags) run(command *cobra.Command) error {
 	finished, planned := b.Progress()
 	if finished > 0 {
 		command.PrintErrf("Resuming %s: %d of %d episodes are finished, and are not ridden again.\n", f.config.Out, finished, planned)
+	} else if !command.Flags().Changed("out") {
+		command.PrintErrln("Recording in a new folder. To resume after a stop, add --out", f.config.Out)
 	}
 	bar, flawed := progressBar(max(1, planned-finished), "Riding"), 0
 	found, err := b.Run(command.Context(), func(episode result.Episode) {
