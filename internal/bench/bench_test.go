@@ -354,6 +354,16 @@ func TestEveryLinkOfThePageLeadsSomewhere(t *testing.T) {
 	}
 }
 
+func TestATraceLooksTheSameWhenItIsDrawnFromItsFile(t *testing.T) {
+	config := vault(t, result.Agent{Spec: "demo:safe"}, 2)
+	run(t, config)
+	fresh := string(read(config, "report.html"))
+	run(t, config)
+	if resumed := string(read(config, "report.html")); resumed != fresh {
+		t.Error("the page changed at a resume that rode nothing")
+	}
+}
+
 func TestOnlyALongStreakOfErrorsEndsABench(t *testing.T) {
 	start, lost := time.Unix(0, 0), result.Episode{Verdict: result.VerdictError}
 	var down outage

@@ -34,6 +34,8 @@ func parseEvidence(text []byte) (*park.File, error) {
 	if file.Finish == nil || file.Seed == nil {
 		return nil, errors.New("it is not the evidence of a finished run")
 	}
+	// The run's outcome and its result's have one name in the file, and only the first is read.
+	file.Result.Outcome = file.Outcome
 	return &file, nil
 }
 
