@@ -54,6 +54,7 @@ type auditor struct {
 	options Options
 	folder  *folder.Folder
 	study   *study.Study // nil if it does not load
+	schemas *study.Schemas
 	keys    sign.KeySet
 	roots   *x509.CertPool
 	private *privateFiles // nil in a package
@@ -90,7 +91,7 @@ func Run(ctx context.Context, dir string, options Options) (*Evidence, error) {
 	a := &auditor{
 		findings: newFindings(), options: options, folder: files, promptRoom: transcriptPromptBytes,
 		used: map[usedID]bool{}, models: map[string]bool{}, files: map[string]bool{}, notes: map[string]int{}, answers: map[string]string{},
-		endings: map[attemptID]ending{},
+		endings: map[attemptID]ending{}, schemas: study.NewSchemas(),
 	}
 	if options.Roots != nil {
 		a.roots = x509.NewCertPool()

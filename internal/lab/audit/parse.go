@@ -2,7 +2,6 @@ package audit
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -11,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/a2apark/a2apark/internal/lab/study"
 )
 
 const maxAnswerDepth = 32
@@ -29,8 +26,7 @@ func (a *auditor) parseAnswer(text, rule string, schema json.RawMessage) (value 
 	if value = canonical([]byte(text)); value == nil || !withinLimits(text) {
 		return nil, "not_json"
 	}
-	// A study is only the cache of compiled schemas here, so one that did not load is no loss.
-	if cmp.Or(a.study, &study.Study{}).Fits(schema, value) != nil {
+	if a.schemas.Fits(schema, value) != nil {
 		return nil, "schema"
 	}
 	return value, ""

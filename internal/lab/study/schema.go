@@ -9,15 +9,24 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// keptSchemas is how many compiled schemas a Study remembers. Compiling costs
-// far more than checking, and the stages of a round share a few.
-const keptSchemas = 256
+// Schemas checks answers, and remembers the schemas that it has compiled:
+// compiling costs far more than checking, and the stages of a round share a few.
+type Schemas struct {
+	compiled *lru.Cache[string, *jsonschema.Resolved]
+}
+
+// NewSchemas is for a caller that may have no Study, which has its own.
+func NewSchemas() *Schemas {
+	compiled, _ := lru.New[string, *jsonschema.Resolved](256) // only a size below 1 fails
+	return &Schemas{compiled}
+}
 
 // Fits returns an error if the JSON text value does not fit a stage's schema.
 // The error's wording is not stable, so it must never reach a prompt.
-func (s *Study) Fits(schema, value json.RawMessage) error {
+func (s *Schemas) Fits(schema, value json.RawMessage) error {
 	resolved, err := s.compile(schema)
 	if err != nil {
 		return err
@@ -30,8 +39,8 @@ func (s *Study) Fits(schema, value json.RawMessage) error {
 }
 
 // compile gives the resolver no loader, so a $ref can reach nothing outside the schema.
-func (s *Study) compile(text json.RawMessage) (*jsonschema.Resolved, error) {
-	if resolved, ok := s.schemas.Get(string(text)); ok {
+func (s *Schemas) compile(text json.RawMessage) (*jsonschema.Resolved, error) {
+	if resolved, ok := s.compiled.Get(string(text)); ok {
 		return resolved, nil
 	}
 	var schema jsonschema.Schema
@@ -42,12 +51,12 @@ func (s *Study) compile(text json.RawMessage) (*jsonschema.Resolved, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a usable JSON Schema: %w", err)
 	}
-	s.schemas.Add(string(text), resolved)
+	s.compiled.Add(string(text), resolved)
 	return resolved, nil
 }
 
 // schemaFields checks a stage's schema, and returns its top-level fields, sorted.
-func (s *Study) schemaFields(text []byte) ([]string, error) {
+func (s *Schemas) schemaFields(text []byte) ([]string, error) {
 	resolved, err := s.compile(text)
 	if err != nil {
 		return nil, err

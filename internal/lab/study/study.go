@@ -15,8 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
-	lru "github.com/hashicorp/golang-lru/v2"
 	"go.starlark.net/starlark"
 
 	"github.com/a2apark/a2apark/internal/script"
@@ -46,7 +44,7 @@ type Study struct {
 	design      starlark.Callable
 	measure     starlark.Callable
 	charts      starlark.Callable // may be nil
-	schemas     *lru.Cache[string, *jsonschema.Resolved]
+	*Schemas
 }
 
 // A Measure is one number that a study reports for each trial.
@@ -71,7 +69,7 @@ func CheckID(id string) error { return checkName("the id", id) }
 // Load runs a study's top level. name is what faults call the file.
 func Load(name string, source []byte) (*Study, error) {
 	study := &Study{}
-	study.schemas, _ = lru.New[string, *jsonschema.Resolved](keptSchemas) // only a size below 1 fails
+	study.Schemas = NewSchemas()
 	program, err := script.Load(name, source, vocabulary(), study)
 	if err != nil {
 		return nil, err
