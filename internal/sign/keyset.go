@@ -2,11 +2,13 @@ package sign
 
 import (
 	"crypto/ed25519"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-jose/go-jose/v4"
 
@@ -67,6 +69,8 @@ type Token struct {
 	KeyID   string
 	Payload []byte
 	signed  *jose.JSONWebSignature
+	// respelt says that a part's last character has spare bits set, which decoding ignores.
+	respelt bool
 }
 
 // Parse reads a compact JWS that was made for purpose.
@@ -79,7 +83,11 @@ func Parse(purpose Purpose, token string) (*Token, error) {
 	if typ, _ := header.ExtraHeaders[jose.HeaderType].(string); typ != string(purpose) {
 		return nil, fmt.Errorf("the token is of type %q, not %q", typ, purpose)
 	}
-	return &Token{KeyID: header.KeyID, Payload: signed.UnsafePayloadWithoutVerification(), signed: signed}, nil
+	respelt := slices.ContainsFunc(strings.Split(token, "."), func(part string) bool {
+		_, err := base64.RawURLEncoding.Strict().DecodeString(part)
+		return err != nil
+	})
+	return &Token{KeyID: header.KeyID, Payload: signed.UnsafePayloadWithoutVerification(), signed: signed, respelt: respelt}, nil
 }
 
 // Verify checks that one of the set's keys signed token.
@@ -88,7 +96,7 @@ func (s KeySet) Verify(token *Token) error {
 	if !ok {
 		return fmt.Errorf("%w (kid %.64q)", ErrUnknownKey, token.KeyID)
 	}
-	if _, err := token.signed.Verify(public); err != nil {
+	if _, err := token.signed.Verify(public); err != nil || token.respelt {
 		return ErrBadSignature
 	}
 	return nil

@@ -50,6 +50,17 @@ func TestATokenVerifiesOnlyWithItsKeyAndForItsPurpose(t *testing.T) {
 	}
 }
 
+func TestNoCharacterOfATokenCanBeChanged(t *testing.T) {
+	key := must(sign.NewKey("one"))
+	text := must(key.Sign("a", []byte(`{"n":1}`)))
+	for i := range len(text) {
+		altered := text[:i] + string(text[i]+1) + text[i+1:]
+		if token, err := sign.Parse("a", altered); err == nil && key.Public().Verify(token) == nil {
+			t.Errorf("the token verifies with character %d of %d changed", i+1, len(text))
+		}
+	}
+}
+
 func TestASecretGivesTheSameKeyInEveryRelease(t *testing.T) {
 	if got, want := must(sign.NewKey("one")).ID, "lMvxISMRQlH2KVsfp_EJvZZ7DKMUZCWxVuR4Oo0C1Cc"; got != want {
 		t.Errorf("the key is %s, want %s", got, want)
