@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/sign"
@@ -125,7 +126,8 @@ func Parse(text string) (*Token, error) {
 	default:
 		return nil, errors.New("not a scorecard token, which has two or three parts joined by dots; was it copied whole?")
 	}
-	if err := json.Unmarshal(token.Payload, &token.Scorecard); err != nil {
+	// The original's older tokens hold a name that was cut to length, perhaps within a surrogate pair.
+	if err := json.Unmarshal(token.Payload, &token.Scorecard, jsontext.AllowInvalidUTF8(token.Classic())); err != nil {
 		return nil, fmt.Errorf("the token holds no scorecard: %.200s", err.Error())
 	}
 	switch {

@@ -2,6 +2,7 @@ package scorecard_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"testing"
 
 	"github.com/a2apark/a2apark/internal/park"
@@ -9,6 +10,15 @@ import (
 	"github.com/a2apark/a2apark/internal/scorecard"
 	"github.com/a2apark/a2apark/internal/sign"
 )
+
+func TestAClassicTokenMayEndANameInHalfACharacter(t *testing.T) {
+	encode := base64.RawURLEncoding.EncodeToString
+	payload := encode([]byte(`{"version":1,"run":{"ride":{"id":"market"},"agent":{"id":"Robot \ud83e"},"rating":{"grade":"A"}}}`))
+	token, err := scorecard.Parse(payload + "." + encode(sign.MAC("secret", payload)))
+	if err != nil || token.VerifyClassic([]string{"secret"}) != nil || token.Run.Agent.ID != "Robot \ufffd" {
+		t.Errorf("got %+v, %v", token, err)
+	}
+}
 
 // No text but a genuine token may verify, and none may cause a panic.
 func FuzzParse(f *testing.F) {
