@@ -47,7 +47,7 @@ type Config struct {
 type Park struct {
 	rides       ride.Catalog
 	store       Store
-	secrets     []string // the current one first
+	secrets     []string // the current one first, and none that is revoked
 	key         *sign.Key
 	revoked     []string
 	environment string
@@ -71,12 +71,17 @@ func New(config Config) (*Park, error) {
 	if slices.Contains(config.RevokedKeys, key.ID) {
 		return nil, fmt.Errorf("the signing key %s is revoked; set a new %s", key.ID, sign.SecretVariable)
 	}
+	// Whoever holds a leaked secret could forge a classic token or a link as easily as a signature.
+	previous := slices.DeleteFunc(slices.Clone(config.PreviousSecrets), func(secret string) bool {
+		key, err := sign.NewKey(secret)
+		return err != nil || slices.Contains(config.RevokedKeys, key.ID)
+	})
 	if config.Now == nil {
 		config.Now = time.Now
 	}
 	return &Park{
 		rides: config.Rides, store: config.Store, key: key, revoked: config.RevokedKeys,
-		secrets:     append([]string{config.Secret}, config.PreviousSecrets...),
+		secrets:     append([]string{config.Secret}, previous...),
 		environment: cmp.Or(config.Environment, "development"),
 		now:         config.Now, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		live: newSessions(sessionBudget),

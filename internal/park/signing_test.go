@@ -57,7 +57,10 @@ func TestScorecardsOutliveAChangeOfSecretUntilTheKeyIsRevoked(t *testing.T) {
 		_, err := revoked.Verify(t.Context(), token)
 		wantCode(t, err, park.CodeBadToken)
 	}
+	_, err := revoked.PublicationStatus(t.Context(), linkToken(run))
+	wantCode(t, err, park.CodeBadToken)
 	must(revoked.Verify(t.Context(), again.ScorecardToken))
+	must(revoked.PublicationStatus(t.Context(), linkToken(again)))
 	if before, after := must(rotated.Keys(t.Context())), must(revoked.Keys(t.Context())); len(before) != 2 || len(after) != 1 || after[old] != nil {
 		t.Errorf("the keys were %v, and are %v", before, after)
 	}
