@@ -92,15 +92,24 @@ func parseBody(body []byte) (door.Call, *door.RPCError) {
 	if len(batch) == 0 || len(batch) > maxBatch {
 		return door.Call{}, door.RPCErrorf(door.RPCInvalidRequest, "a batch holds from 1 to %d requests", maxBatch)
 	}
+	ids := map[string]bool{}
 	for _, member := range batch {
-		if _, malformed := parseCall(member); malformed != nil {
+		call, malformed := parseCall(member)
+		if malformed != nil {
 			return door.Call{}, malformed
 		}
+		// The SDK would answer only one of two such requests.
+		id := call.ID.Clone()
+		if id.Canonicalize() == nil && ids[string(id)] {
+			return door.Call{}, door.RPCErrorf(door.RPCInvalidRequest, `each request of a batch needs an "id" of its own`)
+		}
+		ids[string(id)] = true
 	}
 	return door.Call{}, nil
 }
 
-// parseCall also refuses an id that the SDK would round, and so answer under another.
+// parseCall also refuses an id that the SDK would round, and so answer under
+// another, and the params of an initialize that it would refuse with code 0.
 func parseCall(text []byte) (door.Call, *door.RPCError) {
 	call, malformed := door.ParseCall(text)
 	if malformed == nil && call.ID.Kind() == '0' {
@@ -108,6 +117,10 @@ func parseCall(text []byte) (door.Call, *door.RPCError) {
 		if json.Unmarshal(call.ID, &id) != nil || id != float64(int64(id)) || max(id, -id) >= 1<<53 {
 			malformed = door.RPCErrorf(door.RPCInvalidRequest, `"id" must be a string or a whole number below 2^53`)
 		}
+	}
+	if malformed == nil && call.Method == "initialize" &&
+		(call.Params.Kind() != '{' || json.Unmarshal(call.Params, new(sdk.InitializeParams), door.Lenient) != nil) {
+		malformed = door.RPCErrorf(door.RPCInvalidParams, `the "params" of initialize must be an object with a string "protocolVersion", and the objects "capabilities" and "clientInfo"`)
 	}
 	return call, malformed
 }
