@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"strings"
 
 	"github.com/a2apark/a2apark/internal/ride"
 )
@@ -105,12 +106,14 @@ func (p *Park) commit(s *session, write func(Completion) error) error {
 }
 
 // withoutID puts the public id wherever an agent has copied the private one into
-// its action, since the trace is what people share.
+// its action, since the trace is what people share. The id's random end counts
+// as the whole, since a scorecard gives the rest.
 func (r *RunRecord) withoutID(action ride.Action) ride.Action {
-	if !bytes.Contains(action.Canonical(), []byte(r.ID)) {
+	random := r.ID[max(0, len(r.ID)-2*runIDRandomBytes):]
+	if !bytes.Contains(action.Canonical(), []byte(random)) {
 		return action
 	}
-	masked, err := ride.RecordedAction(bytes.ReplaceAll(action.Canonical(), []byte(r.ID), []byte(r.PublicID)))
+	masked, err := ride.RecordedAction([]byte(strings.NewReplacer(r.ID, r.PublicID, random, r.PublicID).Replace(string(action.Canonical()))))
 	if err != nil {
 		return action // it has both ids as keys, which would now collide
 	}

@@ -324,6 +324,7 @@ func TestEvidenceNeverHoldsThePrivateID(t *testing.T) {
 	p := parktest.New(t, park.Config{})
 	run := parktest.Play(t, p, bureaucracy)
 	must(act(t, p, run, `{"type":"COMPLETE_FORM","formId":"17B","attested":true,"project":"run `+run.RunID+`"}`, ""))
+	must(act(t, p, run, `{"type":"WAIT","run":"`+strings.TrimPrefix(run.RunID, "bureaucracy-")+`"}`, ""))
 	finished := must(act(t, p, run, `{"type":"LEAVE","runId":"\u0062`+run.RunID[1:]+`"}`, ""))
 	evidence := must(must(p.Evidence(t.Context(), run.RunID)).Encode())
 	var file struct{ RunID string }

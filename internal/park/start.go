@@ -13,7 +13,11 @@ import (
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
-const mcpPrefix = "mcp-"
+const (
+	mcpPrefix = "mcp-"
+	// runIDRandomBytes end a run's id, in hex, and are all that is secret in it.
+	runIDRandomBytes = 16
+)
 
 // Start begins a live run.
 func (p *Park) Start(ctx context.Context, start Start) (*Run, error) {
@@ -54,7 +58,7 @@ func (p *Park) begin(ctx context.Context, start Start) (*session, error) {
 	if record.Seed, record.SeedSource, err = chooseSeed(start, r); err != nil {
 		return nil, err
 	}
-	record.ID = r.ID + "-" + strconv.FormatInt(now.UnixMilli(), 10) + "-" + hex.EncodeToString(randomBytes(16))
+	record.ID = r.ID + "-" + strconv.FormatInt(now.UnixMilli(), 10) + "-" + hex.EncodeToString(randomBytes(runIDRandomBytes))
 	record.Agent = Agent{Type: AgentBrowser, ID: Anonymous}
 	if record.Mode == ModeMCP {
 		record.ID, record.Agent.Type = mcpPrefix+record.ID, AgentMCP
