@@ -80,7 +80,7 @@ func TestTallyIsExactAfterAnyMixOfWrites(t *testing.T) {
 				check(t, s.CreateRun(ctx, newRun(id, time.Now()), park.Completion{}))
 				steps[id], sizes[id] = 0, runOverhead
 			case random.IntN(3) == 0:
-				check(t, s.DeleteRun(ctx, id))
+				check(t, s.engine.write(ctx, deleteRun(id)))
 				sizes[id] = 0
 			default:
 				steps[id]++

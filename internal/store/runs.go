@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"strings"
 	"time"
 
 	"github.com/a2apark/a2apark/internal/park"
@@ -99,37 +97,4 @@ func (s *Store) RunIDs(ctx context.Context, visit func(runID string) error) erro
 		err = rows.Scan(&number, &id)
 		return number, id, err
 	}, visit)
-}
-
-// DeleteRun removes a run and its trace. Its ledger row and publication stay.
-func (s *Store) DeleteRun(ctx context.Context, runID string) error {
-	return s.engine.write(ctx, deleteRun(runID))
-}
-
-func deleteRun(runID string) statement {
-	return statement{sql: `DELETE FROM runs WHERE id = $1`, args: []any{runID}, unchanged: park.ErrNotFound}
-}
-
-// Erase is DeleteRun for a trace that must not be seen again. It takes the run's
-// private or public id.
-func (s *Store) Erase(ctx context.Context, id string) error {
-	runID := id
-	if strings.HasPrefix(id, "run-") {
-		// No index serves this, and it is rare enough to wait for.
-		err := s.reader.QueryRowContext(ctx, `SELECT id FROM runs WHERE public_id = $1`, id).Scan(&runID)
-		if err != nil && !errors.Is(err, sql.ErrNoRows) {
-			return err
-		}
-	}
-	err := s.engine.write(ctx, deleteRun(runID), statement{sql: `INSERT INTO erased (run_id) VALUES ($1) ON CONFLICT DO NOTHING`, args: []any{runID}})
-	if err != nil {
-		return err
-	}
-	return s.engine.scrub(ctx)
-}
-
-// Erased tells whether Erase has removed a run.
-func (s *Store) Erased(ctx context.Context, runID string) (erased bool, err error) {
-	err = s.one(ctx, `SELECT EXISTS (SELECT 1 FROM erased WHERE run_id = $1)`, []any{runID}, &erased)
-	return erased, err
 }
