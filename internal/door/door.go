@@ -25,6 +25,9 @@ type Site struct {
 	Log *slog.Logger
 }
 
+// ContentPolicy allows a reply no inline script or style, and nothing from another site.
+const ContentPolicy = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
 // Codes of refusals that are made before the park is asked.
 const (
 	CodeForbidden   park.Code = "FORBIDDEN"

@@ -2,10 +2,12 @@ package door
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -38,6 +40,17 @@ func ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, park.Errorf(park.CodeBadRequest, "the request's body did not arrive whole")
 	}
 	return bytes.TrimPrefix(body, []byte("\ufeff")), nil
+}
+
+// MediaType returns the type of a request's body, in lower case and without parameters.
+func MediaType(r *http.Request) string {
+	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+// NotJSON refuses a body that is declared to be something else.
+func NotJSON(r *http.Request) *park.Error {
+	return park.Errorf(CodeNotJSON, "the body must be sent with Content-Type: application/json, not %.60s", cmp.Or(MediaType(r), "none"))
 }
 
 // An error message can quote any bytes that a visitor sent. Repeated names were

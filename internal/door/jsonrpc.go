@@ -2,11 +2,9 @@ package door
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -114,15 +112,4 @@ func RPCCode(code park.Code) int {
 		return RPCInternalError
 	}
 	return RPCRefused
-}
-
-// MediaType returns the type of a request's body, in lower case and without parameters.
-func MediaType(r *http.Request) string {
-	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
-	return strings.ToLower(strings.TrimSpace(mediaType))
-}
-
-// NotJSON refuses a body that is declared to be something else.
-func NotJSON(r *http.Request) *park.Error {
-	return park.Errorf(CodeNotJSON, "the body must be sent with Content-Type: application/json, not %.60s", cmp.Or(MediaType(r), "none"))
 }

@@ -22,8 +22,6 @@ import (
 const (
 	livenessPath = "/api/live"
 	healthPath   = "/api/health"
-
-	contentPolicy = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 	// adapterPatience is for a request that waits while an adapter takes a whole run.
 	adapterPatience = 30 * time.Minute
 )
@@ -47,7 +45,7 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		origin = v.scheme + "://" + v.host
 	}
 	r = r.WithContext(park.WithOrigin(r.Context(), origin))
-	out := &reply{ResponseWriter: w, values: [...]string{contentPolicy, "no-referrer", "nosniff", "DENY"}}
+	out := &reply{ResponseWriter: w, values: [...]string{door.ContentPolicy, "no-referrer", "nosniff", "DENY"}}
 	defer g.finish(out, r, now)
 	header := w.Header()
 	for i, name := range [...]string{"Content-Security-Policy", "Referrer-Policy", "X-Content-Type-Options", "X-Frame-Options"} {

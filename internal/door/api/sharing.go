@@ -1,8 +1,6 @@
 package api
 
 import (
-	"mime"
-
 	"github.com/a2apark/a2apark/internal/door"
 	"github.com/a2apark/a2apark/internal/park"
 )
@@ -79,8 +77,8 @@ func (a api) consent(r request) (any, error) {
 
 // publicationRequest insists on a content type that no form of another site can send.
 func (r request) publicationRequest() (fields tokenRequest, err error) {
-	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media != "application/json" {
-		return fields, park.Errorf(door.CodeNotJSON, "send the token as JSON, with Content-Type: application/json")
+	if door.MediaType(r.Request) != "application/json" {
+		return fields, door.NotJSON(r.Request)
 	}
 	return fields, park.Decode(r.body, &fields)
 }

@@ -10,16 +10,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 
 	"github.com/a2apark/a2apark/internal/door"
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/view"
 )
-
-// contentPolicy allows no inline script or style, and nothing from another site.
-// Pages carry it themselves, since the bench serves one without the park's server.
-const contentPolicy = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 //go:embed templates/*.html
 var templateFiles embed.FS
@@ -65,7 +62,7 @@ func (s *web) render(w http.ResponseWriter, r *http.Request, p page) error {
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("Content-Length", strconv.Itoa(out.Len()))
-	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("Content-Security-Policy", door.ContentPolicy) // the bench serves a page without the park's server
 	header.Set("Cache-Control", "no-cache")
 	if p.Private {
 		header.Set("Cache-Control", "no-store")
@@ -137,4 +134,16 @@ func words(name string) string {
 		out.WriteRune(letter)
 	}
 	return out.String()
+}
+
+// period says a retention in the largest unit that is exact.
+func period(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d%day == 0:
+		return view.Count(int(d/day), "day")
+	case d%time.Hour == 0:
+		return view.Count(int(d/time.Hour), "hour")
+	}
+	return d.String()
 }

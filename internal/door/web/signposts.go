@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"html"
 	"net/http"
-	"time"
 
 	"github.com/a2apark/a2apark/internal/park"
-	"github.com/a2apark/a2apark/internal/view"
 )
 
 var teamsPage = page{Name: "teams", Title: "For teams"}
@@ -54,16 +52,4 @@ func sitemap(w http.ResponseWriter, r *http.Request) error {
 	}
 	fmt.Fprint(w, "</urlset>\n")
 	return nil
-}
-
-// period says a retention in the largest unit that is exact.
-func period(d time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case d%day == 0:
-		return view.Count(int(d/day), "day")
-	case d%time.Hour == 0:
-		return view.Count(int(d/time.Hour), "hour")
-	}
-	return d.String()
 }
