@@ -10,12 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/a2apark/a2apark/internal/disk"
 	"github.com/a2apark/a2apark/internal/ledger"
@@ -106,27 +104,6 @@ func writeLine(out io.Writer, value any, options ...json.Options) error {
 		_, err = out.Write(append(text, '\n'))
 	}
 	return err
-}
-
-// inParallel does work on each value that walk visits, and counts those for which it succeeded.
-func inParallel[V any](ctx context.Context, progress Progress, walk func(context.Context, func(V) error) error, work func(context.Context, V) (bool, error)) (int, error) {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(workers)
-	var count atomic.Int64
-	walkErr := walk(ctx, func(value V) error {
-		group.Go(func() error {
-			done, err := work(ctx, value)
-			if progress.tick(); done && err == nil {
-				count.Add(1)
-			}
-			return err
-		})
-		return ctx.Err()
-	})
-	if err := group.Wait(); err != nil {
-		return 0, err
-	}
-	return int(count.Load()), walkErr
 }
 
 func (e *exporter) runs(ctx context.Context) (err error) {

@@ -21,9 +21,6 @@ const (
 	erasuresFile    = "erased.txt"
 	runsDir         = "runs"
 	publicationsDir = "public-results"
-
-	// workers read or write files at once, so that they share the disk's syncs.
-	workers = 8
 )
 
 // A manifest is written first and again last, so that an export that was cut
@@ -78,13 +75,4 @@ type eventLine struct {
 	RunID   string `json:"run_id"`
 	Type    string `json:"type"`
 	At      string `json:"at"`
-}
-
-// A Progress is told of each thing that has been moved. It may be nil.
-type Progress func()
-
-func (p Progress) tick() {
-	if p != nil {
-		p()
-	}
 }
