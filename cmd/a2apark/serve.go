@@ -41,6 +41,7 @@ func storageFlags(command *cobra.Command, given *server.Flags) {
 	flags := command.Flags()
 	flags.StringVar(&given.DataDir, "data", "", "the `DIR` of the SQLite database (default that of $COMPLETION_LEDGER_PATH, or "+server.DefaultDataDir+")")
 	flags.StringVar(&given.Database, "database", "", "the `URL` of a PostgreSQL database, to use instead (default $DATABASE_URL)")
+	command.MarkFlagsMutuallyExclusive("data", "database")
 }
 
 func serve(command *cobra.Command, given server.Flags) error {
