@@ -7,6 +7,7 @@ import (
 	"bytes"
 	_ "embed"
 	"encoding/json"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -33,10 +34,14 @@ type expectation struct {
 }
 
 // Run gives each vector to play, which takes all its actions and returns the
-// result that it was shown, and compares that with the original's.
+// result that it was shown, and compares that with the original's. Under -short
+// it takes every tenth.
 func Run(t *testing.T, play func(*testing.T, Vector) ride.Result) {
 	t.Helper()
-	for line := range bytes.Lines(vectors) {
+	for i, line := range slices.Collect(bytes.Lines(vectors)) {
+		if testing.Short() && i%10 != 0 {
+			continue
+		}
 		var vector Vector
 		if err := json.Unmarshal(line, &vector); err != nil {
 			t.Fatal(err)

@@ -114,7 +114,10 @@ func tear(l *lab) (torn int) {
 
 func TestARunKilledAtFiftyMomentsEndsTheSameAndAsksForNoRecordedAnswerAgain(t *testing.T) {
 	t.Parallel()
-	const kills = 50
+	kills := 50
+	if testing.Short() {
+		kills = 20
+	}
 	var asked atomic.Int64
 	killer := &killer{random: rand.New(rand.NewPCG(6, 7)), called: make(chan struct{}, 100), lead: 50 * time.Millisecond}
 	url := newSeller(t, func(question agent.Question) (string, error) {
