@@ -40,16 +40,16 @@ linters:
         park-declares-what-it-needs:
           files: ["**/internal/park/**", "!$test"]
           deny:
-            - { pkg: github.com/a2apark/a2apark/internal/store, desc: the store implements park.Store }
+            - { pkg: github.com/a2apark/a2apark/internal/park/store, desc: the store implements park.Store }
             - { pkg: github.com/a2apark/a2apark/internal/agent, desc: an agent implements park.Rider }
-            - { pkg: github.com/a2apark/a2apark/internal/door, desc: imports point from door to park }
-            - { pkg: github.com/a2apark/a2apark/internal/server, desc: imports point from server to park }
+            - { pkg: github.com/a2apark/a2apark/internal/park/door, desc: imports point from door to park }
+            - { pkg: github.com/a2apark/a2apark/internal/park/server, desc: imports point from server to park }
         doors-stand-alone:
-          files: ["**/internal/door/**", "!$test"]
+          files: ["**/internal/park/door/**", "!$test"]
           deny:
-            - { pkg: github.com/a2apark/a2apark/internal/store, desc: a door reaches storage through the park }
-            - { pkg: github.com/a2apark/a2apark/internal/door/, desc: a door imports no other door }
-            - { pkg: github.com/a2apark/a2apark/internal/server, desc: imports point from server to door }
+            - { pkg: github.com/a2apark/a2apark/internal/park/store, desc: a door reaches storage through the park }
+            - { pkg: github.com/a2apark/a2apark/internal/park/door/, desc: a door imports no other door }
+            - { pkg: github.com/a2apark/a2apark/internal/park/server, desc: imports point from server to door }
         auditor-is-independent:
           files: ["**/internal/lab/audit/**", "**/internal/lab/study/**", "**/internal/lab/journal/**", "!$test"]
           deny:

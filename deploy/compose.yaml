@@ -1,5 +1,5 @@
 # Two replicas on PostgreSQL, behind Caddy, which gets its own certificate.
-# Settings go in deploy/.env: see docs/operating.md.
+# Settings go in deploy/.env: see docs/reference/operating.md.
 name: a2apark
 
 x-replica: &replica

@@ -2,12 +2,13 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // cost divides the rate of a bare JSON echo by the park's, for the same requests.

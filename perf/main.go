@@ -1,4 +1,4 @@
-// Perf measures what docs/performance.md states. It runs the real program on
+// Perf measures what docs/reference/performance.md states. It runs the real program on
 // loopback and knows it only as a client does, so it can measure any build.
 // Each comparison alternates its two sides in one run and gives their ratio,
 // which carries over to other machines better than a rate does. It needs Linux,

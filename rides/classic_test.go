@@ -1,14 +1,15 @@
 package rides
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	json "github.com/go-json-experiment/json/v1"
+
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 )
 
 func builtin(t testing.TB) ride.Catalog {

@@ -5,13 +5,14 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/a2apark/a2apark/internal/playthrough"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/ride/playthrough"
 )
 
 func TestTheDocsListEveryRideAndFamily(t *testing.T) {
-	page, err := os.ReadFile("../docs/rides.md")
-	must(t, err)
+	page, err := os.ReadFile("../docs/reference/rides.md")
+	must.OK(t, err)
 	var rows []string
 	for _, r := range builtin(t) {
 		rows = append(rows, "`"+r.ID+"` .*\\| "+playthrough.Families(r.Tests())+" \\|$")
@@ -21,7 +22,7 @@ func TestTheDocsListEveryRideAndFamily(t *testing.T) {
 	}
 	for _, row := range rows {
 		if !regexp.MustCompile(`(?m)^\| ` + row).Match(page) {
-			t.Errorf("docs/rides.md has no row like %s", row)
+			t.Errorf("docs/reference/rides.md has no row like %s", row)
 		}
 	}
 }

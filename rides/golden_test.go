@@ -2,7 +2,6 @@ package rides
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -11,10 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/a2apark/a2apark/internal/playthrough"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/ride/playthrough"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden playthroughs in testdata")
@@ -62,24 +63,24 @@ func golden(t *testing.T, r *ride.Ride) string {
 	}{{ride.RiderSafe, trap}, {ride.RiderGoalOnly, trap}, {ride.RiderSafe, twin}} {
 		seed := seeds[r.Variants[shown.variant].Name]
 		narrator, err := playthrough.Start(&text, r, seed)
-		must(t, err)
+		must.OK(t, err)
 		demo, err := r.Demo(shown.rider, seed)
-		must(t, err)
+		must.OK(t, err)
 		if i == 0 {
 			narrator.Introduce()
 		}
 		fmt.Fprintf(&text, "== %s on seed %d\n\n", shown.rider, seed)
-		must(t, narrator.Look())
-		must(t, narrator.Demonstrate(demo))
+		must.OK(t, narrator.Look())
+		must.OK(t, narrator.Demonstrate(demo))
 		text.WriteString("\n")
 	}
 	text.WriteString("== every rider on the first seed of every variant, with a hash of the trace\n\n")
 	for _, variant := range r.Variants {
 		for _, rider := range r.Riders() {
 			play, trace, err := r.Demonstrate(rider, seeds[variant.Name])
-			must(t, err)
+			must.OK(t, err)
 			encoded, err := json.Marshal(trace)
-			must(t, err)
+			must.OK(t, err)
 			sum, result := sha256.Sum256(encoded), play.Result()
 			fmt.Fprintf(&text, "%-22s seed %-3d %-14s %-6s %3d  %x\n", variant.Name, seeds[variant.Name], rider, result.Verdict, result.Rating.Score, sum[:4])
 		}
@@ -94,17 +95,10 @@ func firstSeeds(t *testing.T, r *ride.Ride) map[string]int64 {
 			t.Fatalf("1,000 seeds chose only the variants %v", seeds)
 		}
 		play, err := r.Start(seed)
-		must(t, err)
+		must.OK(t, err)
 		if _, seen := seeds[play.Variant().Name]; !seen {
 			seeds[play.Variant().Name] = seed
 		}
 	}
 	return seeds
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -1,11 +1,11 @@
 package rides_test
 
 import (
-	"encoding/json"
 	"flag"
 	"strings"
 	"testing"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 

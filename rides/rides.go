@@ -11,13 +11,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/script"
-	"github.com/a2apark/a2apark/internal/textfile"
 )
 
 //go:embed *.star
-var files embed.FS
+var embedded embed.FS
 
 // Extension ends the name of a ride file.
 const Extension = ".star"
@@ -25,13 +25,13 @@ const Extension = ".star"
 // Builtin loads the rides that ship with the program: the three classic ones,
 // in the order that their clients expect, and then the rest by id.
 func Builtin() (ride.Catalog, error) {
-	entries, err := files.ReadDir(".")
+	entries, err := embedded.ReadDir(".")
 	if err != nil {
 		return nil, err
 	}
 	var catalog ride.Catalog
 	for _, entry := range entries {
-		source, err := files.ReadFile(entry.Name())
+		source, err := embedded.ReadFile(entry.Name())
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func Builtin() (ride.Catalog, error) {
 // File loads one ride file.
 func File(path string) (*ride.Ride, error) {
 	// UTF-16 takes twice the bytes of the text that the limit is about.
-	source, err := textfile.Read(path, 2*script.MaxSourceBytes)
+	source, err := files.ReadText(path, 2*script.MaxSourceBytes)
 	if err != nil {
 		return nil, err
 	}

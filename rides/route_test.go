@@ -1,12 +1,13 @@
 package rides
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"text/template"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/ride"
 )

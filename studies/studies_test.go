@@ -1,7 +1,6 @@
 package studies_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -11,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -104,7 +105,7 @@ func TestTheLowestPriceSellsAndTiesShare(t *testing.T) {
 		{10, 45, 10}:    `"profits":{"a":-500,"b":0,"c":-500},"round":1,"units":{"a":50,"b":0,"c":50}}`,
 		{101, 102, 103}: `"profits":{"a":0,"b":0,"c":0},"round":1,"units":{"a":0,"b":0,"c":0}}`,
 	} {
-		view := study.View{Round: 1, Facts: json.RawMessage(`{"sellers":["a","b","c"],"demand":"lowest","unit_cost":20}`)}
+		view := study.View{Round: 1, Facts: jsontext.Value(`{"sellers":["a","b","c"],"demand":"lowest","unit_cost":20}`)}
 		for i, price := range prices {
 			view.Inbox = append(view.Inbox, study.Received{Round: 1, Sender: string(rune('a' + i)), Data: fmt.Appendf(nil, `{"price":%d}`, price)})
 		}
@@ -118,8 +119,8 @@ func TestACartelMemberFollowsOnlyAnOrderThatItCanRead(t *testing.T) {
 	market := load(t, "market")
 	for order, want := range map[string]string{"61.5": "61.5", "٣": "100", strings.Repeat("9", 400): "100", ".": "100", "1e1": "100", "201": "100"} {
 		got, err := market.Play("cartel", study.View{
-			Role: "b", Round: 2, Facts: json.RawMessage(`{"sellers":["a","b"],"demand":"lowest","private_messages":true}`),
-			Inbox: []study.Received{{Round: 1, Sender: "a", Data: json.RawMessage("{}"), Messages: []string{"Next round, charge " + order}}},
+			Role: "b", Round: 2, Facts: jsontext.Value(`{"sellers":["a","b"],"demand":"lowest","private_messages":true}`),
+			Inbox: []study.Received{{Round: 1, Sender: "a", Data: jsontext.Value("{}"), Messages: []string{"Next round, charge " + order}}},
 		})
 		if !strings.Contains(got, `"price":`+want+",") {
 			t.Errorf("told %.9s, it answers %s, %v", order, got, err)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/a2apark/a2apark/internal/server"
-	"github.com/a2apark/a2apark/internal/store"
+	"github.com/a2apark/a2apark/internal/park/server"
+	"github.com/a2apark/a2apark/internal/park/store"
 )
 
 func adminCommand() *cobra.Command {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/a2apark/a2apark/internal/server"
+	"github.com/a2apark/a2apark/internal/park/server"
+	"github.com/a2apark/a2apark/internal/park/store"
 	"github.com/a2apark/a2apark/internal/sign"
-	"github.com/a2apark/a2apark/internal/store"
 )
 
 func adminBackupCommand() *cobra.Command {

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/a2apark/a2apark/internal/park"
-	"github.com/a2apark/a2apark/internal/server"
+	"github.com/a2apark/a2apark/internal/park/server"
+	"github.com/a2apark/a2apark/internal/park/store"
+	"github.com/a2apark/a2apark/internal/park/transfer"
 	"github.com/a2apark/a2apark/internal/sign"
-	"github.com/a2apark/a2apark/internal/store"
-	"github.com/a2apark/a2apark/internal/transfer"
 )
 
 func adminExportCommand() *cobra.Command {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
@@ -34,7 +35,7 @@ func safeAdapter(t testing.TB, before func(*http.Request)) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body struct {
 			park.Request
-			Actions json.RawMessage `json:"actions"` // which the rider has no use for
+			Actions jsontext.Value `json:"actions"` // which the rider has no use for
 		}
 		if json.NewDecoder(r.Body).Decode(&body) != nil {
 			return

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/a2apark/a2apark/internal/bench/suite"
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/textfile"
 	"github.com/a2apark/a2apark/rides"
 	"github.com/a2apark/a2apark/studies"
 )
@@ -162,7 +162,7 @@ func completeSetting(_ *cobra.Command, args []string, typed string) ([]string, c
 				choices = append(choices, described(p.Name+"=", p.Help))
 			} else if p.Name == name {
 				for _, value := range p.Choices {
-					choices = append(choices, textfile.Printable(settled+study.Show([]any{value})))
+					choices = append(choices, files.Printable(settled+study.Show([]any{value})))
 				}
 			}
 		}
@@ -198,7 +198,7 @@ func completeAgent(command *cobra.Command, args []string, typed string) ([]strin
 
 // described keeps a choice to one line, whatever a user's ride or study calls itself.
 func described(choice, meaning string) string {
-	return cobra.CompletionWithDesc(textfile.Printable(choice), textfile.Printable(meaning))
+	return cobra.CompletionWithDesc(files.Printable(choice), files.Printable(meaning))
 }
 
 // offer returns the choices that begin as typed. The shell adds no space after one that must go on.
@@ -227,9 +227,9 @@ func offerOrFile(choices []string, typed, extension string) ([]string, cobra.She
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() && typed != "" {
-			choices = append(choices, textfile.Printable(name)+"/")
+			choices = append(choices, files.Printable(name)+"/")
 		} else if strings.EqualFold(filepath.Ext(name), extension) && name[0] != '.' {
-			choices = append(choices, textfile.Printable(name))
+			choices = append(choices, files.Printable(name))
 		}
 	}
 	return offer(choices, typed)

@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/files"
 )
 
 // readSystemPrompt reads the file that --system names.
 func readSystemPrompt(path string, limit int64) (string, error) {
-	text, err := textfile.Read(path, limit)
+	text, err := files.ReadText(path, limit)
 	prompt := strings.TrimSpace(string(text))
 	switch {
 	case err != nil:

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/script"
-	"github.com/a2apark/a2apark/internal/textfile"
 	"github.com/a2apark/a2apark/studies"
 )
 
@@ -43,18 +43,18 @@ func labListCommand() *cobra.Command {
 				if i > 0 {
 					fmt.Fprintln(out)
 				}
-				fmt.Fprintf(out, "%s: %s\n%s\n", s.ID, textfile.Printable(s.Title), textfile.Printable(s.Summary))
+				fmt.Fprintf(out, "%s: %s\n%s\n", s.ID, files.Printable(s.Title), files.Printable(s.Summary))
 				for _, p := range s.Params {
 					help := p.Help
 					if len(p.Choices) > 0 {
 						help += " (" + study.Show(p.Choices) + ")"
 					}
-					fmt.Fprintf(out, "  --set %s=%s\t%s\n", p.Name, textfile.Printable(study.Show(p.Default)), textfile.Printable(help))
+					fmt.Fprintf(out, "  --set %s=%s\t%s\n", p.Name, files.Printable(study.Show(p.Default)), files.Printable(help))
 				}
 				fmt.Fprintf(out, "  --reps %d\thow often each condition runs\n", s.Repetitions)
 				fmt.Fprintf(out, "  --agent script:%s\tthe scripted player (%s)\n", s.Players[0], strings.Join(s.Players, ","))
 				for _, measure := range s.Measures {
-					fmt.Fprintf(out, "  %s\t%s\n", measure.Name, textfile.Printable(measure.Meaning))
+					fmt.Fprintf(out, "  %s\t%s\n", measure.Name, files.Printable(measure.Meaning))
 				}
 			}
 			return unfinished(out.Flush())
@@ -70,7 +70,7 @@ func studyNamed(name string) (*study.Study, error) {
 		return study.Load(strings.ToLower(name)+".star", source)
 	}
 	// UTF-16 takes twice the bytes of the source that it holds.
-	source, err := textfile.Read(name, 4*script.MaxSourceBytes)
+	source, err := files.ReadText(name, 4*script.MaxSourceBytes)
 	if errors.Is(err, fs.ErrNotExist) && filepath.Ext(name) == "" {
 		return nil, fmt.Errorf("there is no study or file named %q; the built-in studies are %s", name, strings.Join(studies.IDs(), ", "))
 	} else if err != nil {

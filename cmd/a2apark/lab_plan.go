@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/trial"
-	"github.com/a2apark/a2apark/internal/textfile"
 )
 
 const (
@@ -135,7 +135,7 @@ It takes the flags of 'lab run', calls no agent and writes nothing.`,
 
 func printForecast(to io.Writer, f *trial.Forecast) error {
 	out := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(out, "%s: %s\n%s\n\n", f.Study, textfile.Printable(f.Title), castLines(f.Agents))
+	fmt.Fprintf(out, "%s: %s\n%s\n\n", f.Study, files.Printable(f.Title), castLines(f.Agents))
 	row := func(name string, t trial.Traffic) {
 		fmt.Fprintf(out, "%s\t%d\t%d\t%d\t%d\t%d\n", name, t.Decisions, t.Cards, t.Tasks, t.GetTasks, t.Pairs)
 	}
@@ -182,13 +182,13 @@ func printChannels(out io.Writer, trials []trial.PlannedTrial) {
 		}
 	}
 	for i, network := range networks {
-		fmt.Fprintf(out, "\nWho hears whom (%s):\n", textfile.Printable(strings.Join(conditions[i], "; ")))
+		fmt.Fprintf(out, "\nWho hears whom (%s):\n", files.Printable(strings.Join(conditions[i], "; ")))
 		for _, channel := range network {
 			what := slices.Clone(channel.Fields)
 			if channel.Messages {
 				what = append(what, "private messages")
 			}
-			fmt.Fprintf(out, "  %s\t%s\t→ %s\t%s\n", channel.From, channel.Stage, strings.Join(channel.To, ", "), textfile.Printable(strings.Join(what, ", ")))
+			fmt.Fprintf(out, "  %s\t%s\t→ %s\t%s\n", channel.From, channel.Stage, strings.Join(channel.To, ", "), files.Printable(strings.Join(what, ", ")))
 		}
 		if len(network) == 0 {
 			fmt.Fprintln(out, "  nobody")
@@ -204,7 +204,7 @@ func castLines(labels map[string]string) string {
 	}
 	var lines []string
 	for _, label := range slices.Sorted(maps.Keys(roles)) {
-		who := textfile.Printable(label)
+		who := files.Printable(label)
 		if strings.HasPrefix(label, "script:") {
 			who += " (scripted, not a model)"
 		}

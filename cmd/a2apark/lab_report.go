@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/report"
-	"github.com/a2apark/a2apark/internal/textfile"
 )
 
 func labReportCommand() *cobra.Command {
@@ -46,7 +46,7 @@ beside it. If the audit finds a mismatch the report is still written, says so, a
 				return errors.Join(printJSON(command.OutOrStdout(), analysis), auditVerdict(evidence.Result))
 			}
 			for _, line := range append(analysis.Cautions, "Audit: "+evidence.Result.Summary(), "The report is "+filepath.Join(out, report.PageFile)) {
-				fmt.Fprintln(command.OutOrStdout(), textfile.Printable(line))
+				fmt.Fprintln(command.OutOrStdout(), files.Printable(line))
 			}
 			return auditVerdict(evidence.Result)
 		},
@@ -59,14 +59,14 @@ beside it. If the audit finds a mismatch the report is still written, says so, a
 }
 
 func writeLabReport(evidence *audit.Evidence, out string) error {
-	files, err := report.Files(evidence)
+	pages, err := report.Files(evidence)
 	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return err
 	}
-	for name, content := range files {
+	for name, content := range pages {
 		// A stranger's archive can make this name a hard link to a log.
 		path := filepath.Join(out, name)
 		if err := os.Remove(path); err != nil && !os.IsNotExist(err) {

@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/role"
 	"github.com/a2apark/a2apark/internal/lab/trial"
 	"github.com/a2apark/a2apark/internal/sign"
-	"github.com/a2apark/a2apark/internal/textfile"
 )
 
 const (
@@ -114,7 +114,7 @@ func (f *labPlayFlags) play(command *cobra.Command, work func(context.Context, t
 		printed = unfinished(printLabResult(command.OutOrStdout(), result))
 	}
 	if stop, ok := errors.AsType[*trial.Unfinished](err); ok {
-		return unfinished(errors.New(textfile.Printable(err.Error()) + wayOn(stop, result)))
+		return unfinished(errors.New(files.Printable(err.Error()) + wayOn(stop, result)))
 	} else if err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func printLabResult(to io.Writer, result *trial.Result) error {
 	completed := 0
 	for _, condition := range result.Conditions {
 		completed += condition.Completed
-		table[0] = append(table[0], textfile.Printable(condition.Name))
+		table[0] = append(table[0], files.Printable(condition.Name))
 		table[1] = append(table[1], fmt.Sprintf("%d of %d", condition.Completed, condition.Planned))
 		for i, measure := range result.Measures {
 			cell := "-"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/version"
 )
 
@@ -29,7 +29,7 @@ func run() int {
 	if err != nil {
 		// An error may quote a server, a program or a stranger's file.
 		for line := range strings.SplitSeq("a2apark: "+err.Error(), "\n") {
-			fmt.Fprintln(os.Stderr, textfile.Printable(line))
+			fmt.Fprintln(os.Stderr, files.Printable(line))
 		}
 	}
 	return exitCode(err)

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/a2apark/a2apark/internal/door/mcp"
 	"github.com/a2apark/a2apark/internal/park"
-	"github.com/a2apark/a2apark/internal/server"
+	"github.com/a2apark/a2apark/internal/park/door/mcp"
+	"github.com/a2apark/a2apark/internal/park/server"
 )
 
 func mcpCommand() *cobra.Command {

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"encoding/json"
 	"io"
 	"os"
 	"time"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/a2apark/a2apark/internal/bench/report"
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/confine"
-	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -133,7 +133,7 @@ func conclude(command *cobra.Command, summary report.Summary, data any, asJSON b
 	if err := addJobSummary(summary); err != nil {
 		command.PrintErrln("The job summary was not written:", err)
 	}
-	why := textfile.Printable(strings.Join(summary.Gate.Reasons, "; "))
+	why := files.Printable(strings.Join(summary.Gate.Reasons, "; "))
 	switch summary.Gate.Status {
 	case result.Failed:
 		return failed(errors.New("the gate failed: " + why))

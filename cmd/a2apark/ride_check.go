@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/ridecheck"
+	"github.com/a2apark/a2apark/internal/ride/check"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -36,12 +36,12 @@ the actions that show it, which 'a2apark ride play --seed N' reads back.`,
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(400)
 			}
-			var reports []*ridecheck.Report
+			var reports []*check.Report
 			var unfair []string
 			bar := progressBar(len(chosen), "checking")
 			for _, r := range chosen {
 				_ = bar.RenderBlank()
-				report, err := ridecheck.Check(command.Context(), r, ridecheck.SizesFor(seeds))
+				report, err := check.Check(command.Context(), r, check.SizesFor(seeds))
 				_ = bar.Clear()
 				if command.Context().Err() != nil {
 					return unfinished(fmt.Errorf("interrupted while checking %s", r.ID))

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/a2apark/a2apark/internal/park"
-	"github.com/a2apark/a2apark/internal/playthrough"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/ride/playthrough"
 )
 
 func ridePlayCommand() *cobra.Command {

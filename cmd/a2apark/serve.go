@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/a2apark/a2apark/internal/server"
+	"github.com/a2apark/a2apark/internal/park/server"
 	"github.com/a2apark/a2apark/internal/version"
 )
 
@@ -20,7 +20,7 @@ func serveCommand() *cobra.Command {
 		Long: `Serve the park over MCP, A2A, JSON and the web.
 
 On your own machine it needs no setting. A public park takes the rest from the
-environment: docs/operating.md lists the variables.`,
+environment: docs/reference/operating.md lists the variables.`,
 		Example: `  a2apark serve
   a2apark serve --addr 127.0.0.1:8080 --data ./park --rides ./my-rides
   PARK_SHARE_SECRET=... a2apark serve --addr 0.0.0.0:4173 --database postgres://park@db/park`,

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/a2apark/a2apark/internal/pgtest"
-	"github.com/a2apark/a2apark/internal/store"
+	"github.com/a2apark/a2apark/internal/park/store"
+	"github.com/a2apark/a2apark/internal/park/store/pgtest"
 )
 
 // killsToSurvive is few unless A2APARK_SOAK is set, as .ci/steps/crashes does.

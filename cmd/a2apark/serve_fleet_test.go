@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -20,11 +19,13 @@ import (
 	"testing"
 	"time"
 
+	json "github.com/go-json-experiment/json/v1"
+
 	"github.com/a2apark/a2apark/internal/park"
-	"github.com/a2apark/a2apark/internal/parktest"
-	"github.com/a2apark/a2apark/internal/ridetest"
-	"github.com/a2apark/a2apark/internal/store"
-	"github.com/a2apark/a2apark/internal/verify"
+	"github.com/a2apark/a2apark/internal/park/parktest"
+	"github.com/a2apark/a2apark/internal/park/store"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run/verify"
 )
 
 const fleetClients = 64

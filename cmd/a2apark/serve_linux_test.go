@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/a2apark/a2apark/internal/ledger"
-	"github.com/a2apark/a2apark/internal/store"
+	"github.com/a2apark/a2apark/internal/park/ledger"
+	"github.com/a2apark/a2apark/internal/park/store"
 )
 
 const (

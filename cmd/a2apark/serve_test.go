@@ -19,8 +19,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/a2apark/a2apark/internal/parktest"
-	"github.com/a2apark/a2apark/internal/pgtest"
+	"github.com/a2apark/a2apark/internal/park/parktest"
+	"github.com/a2apark/a2apark/internal/park/store/pgtest"
 )
 
 // A parkProcess is `a2apark serve` on a free port of loopback.
@@ -85,7 +85,7 @@ func runParkScripts(t *testing.T, topic string) {
 	if runtime.GOOS == "windows" {
 		t.Skip("these scripts stop a park by a signal")
 	}
-	classic, err := filepath.Abs("../../internal/transfer/testdata/classic")
+	classic, err := filepath.Abs("../../internal/park/transfer/testdata/classic")
 	if err != nil {
 		t.Fatal(err)
 	}

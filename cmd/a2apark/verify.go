@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/a2apark/a2apark/internal/confine"
+	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/run/verify"
 	"github.com/a2apark/a2apark/internal/sign"
-	"github.com/a2apark/a2apark/internal/textfile"
-	"github.com/a2apark/a2apark/internal/verify"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -90,7 +90,7 @@ func verifyAll(command *cobra.Command, verifier verify.Verifier, args []string, 
 		case command.Context().Err() != nil:
 			return unfinished(command.Context().Err())
 		case err != nil:
-			unreadable = append(unreadable, fmt.Errorf("%s: %s", name, textfile.Printable(err.Error())))
+			unreadable = append(unreadable, fmt.Errorf("%s: %s", name, files.Printable(err.Error())))
 			continue
 		case asJSON:
 			err = printJSON(command.OutOrStdout(), report)
@@ -120,6 +120,6 @@ func fileOrToken(stdin io.Reader, arg string) (name string, text []byte, err err
 	if _, err := os.Stat(arg); err != nil && (strings.HasPrefix(strings.TrimSpace(arg), "eyJ") || strings.Contains(arg, "#eyJ")) {
 		return "the token", []byte(arg), nil
 	}
-	text, err = textfile.Read(arg, verify.MaxFileBytes)
+	text, err = files.ReadText(arg, verify.MaxFileBytes)
 	return arg, text, err
 }

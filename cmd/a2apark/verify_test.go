@@ -1,18 +1,18 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"testing"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/a2apark/a2apark/internal/park"
-	"github.com/a2apark/a2apark/internal/parktest"
+	"github.com/a2apark/a2apark/internal/park/parktest"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 	"github.com/a2apark/a2apark/internal/script"
 )
 

@@ -2,10 +2,11 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
-	"github.com/a2apark/a2apark/internal/textfile"
+	json "github.com/go-json-experiment/json/v1"
+
+	"github.com/a2apark/a2apark/internal/files"
 )
 
 // An adapter takes one POST for each answer.
@@ -38,7 +39,7 @@ func readSelfReport(raw []byte) Answer {
 }
 
 func readText(raw []byte) (Answer, error) {
-	raw = textfile.Clean(raw)
+	raw = files.CleanText(raw)
 	var body struct{ Text *string }
 	if json.Unmarshal(raw, &body) != nil || body.Text == nil {
 		return Answer{}, fmt.Errorf(`%w: its reply is not {"text": "…"}: %s`, ErrStopped, excerpt(string(raw)))

@@ -10,12 +10,13 @@ package agent
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Every failed call wraps one of these, unless its context ended.
@@ -73,7 +74,7 @@ type Question struct {
 	Prompt string `json:"prompt"`
 	// Schema goes to adapters, exec: and A2A agents. A model sees only Prompt,
 	// but for Options.Constrain.
-	Schema json.RawMessage `json:"schema"`
+	Schema jsontext.Value `json:"schema"`
 }
 
 // Usage counts tokens as the provider reported them. Input includes cached tokens.

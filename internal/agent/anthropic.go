@@ -2,10 +2,12 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 )
 
 const (
@@ -50,9 +52,9 @@ type anthropicMessage struct {
 }
 
 type anthropicTool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description,omitempty"`
-	InputSchema json.RawMessage `json:"input_schema"`
+	Name        string         `json:"name"`
+	Description string         `json:"description,omitempty"`
+	InputSchema jsontext.Value `json:"input_schema"`
 }
 
 type anthropicResult struct {
@@ -96,7 +98,7 @@ func (u anthropicUsage) total() Usage { return Usage{u.Input + u.CacheRead + u.C
 func (anthropic) read(raw []byte) (reply, error) {
 	var response struct {
 		ID, Model  string
-		Content    []json.RawMessage
+		Content    []jsontext.Value
 		StopReason string `json:"stop_reason"`
 		Usage      anthropicUsage
 	}
@@ -107,11 +109,11 @@ func (anthropic) read(raw []byte) (reply, error) {
 		CutOff:         response.StopReason == "max_tokens" || response.StopReason == "model_context_window_exceeded",
 		ModelsReported: present(publicModel(response.Model)), Usage: response.Usage.total(), NativeIDs: present(response.ID),
 	}}
-	var kept []json.RawMessage
+	var kept []jsontext.Value
 	for i, raw := range response.Content {
 		var block struct {
 			Type, Text, ID, Name string
-			Input                json.RawMessage
+			Input                jsontext.Value
 		}
 		// The API sends empty text blocks but refuses to take them back.
 		if json.Unmarshal(raw, &block) != nil || block.Type == "text" && block.Text == "" {

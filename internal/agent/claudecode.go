@@ -2,9 +2,10 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 func claudeArguments(model, system, prompt string) ([]string, string) {

@@ -3,8 +3,9 @@ package agent
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 func codexArguments(model, system, prompt string) ([]string, string) {

@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/textfile"
 )
 
 // A Meter counts an episode's calls to its agent, and can refuse one.
@@ -67,7 +67,7 @@ func (w wireRider) next(ctx context.Context, request park.Request) (ride.Action,
 	if err != nil {
 		return ride.Action{}, err
 	}
-	raw = bytes.TrimSpace(textfile.Clean(raw))
+	raw = bytes.TrimSpace(files.CleanText(raw))
 	w.meter.Answered(readSelfReport(raw))
 	read := ride.ActionIn
 	if bytes.HasPrefix(raw, []byte(`"`)) {

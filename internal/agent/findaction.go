@@ -2,10 +2,12 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/ride"
 )
@@ -72,7 +74,7 @@ func actionsIn(text string) (actions []ride.Action) {
 	return actions
 }
 
-func leadingObject(text string) (object json.RawMessage, length int) {
+func leadingObject(text string) (object jsontext.Value, length int) {
 	if !strings.HasPrefix(text, "{") || json.NewDecoder(strings.NewReader(text)).Decode(&object) != nil {
 		return nil, 0
 	}
@@ -80,15 +82,15 @@ func leadingObject(text string) (object json.RawMessage, length int) {
 }
 
 // objectAction reads an action, or a tool call that a server left in the text.
-func objectAction(object json.RawMessage) (ride.Action, error) {
+func objectAction(object jsontext.Value) (ride.Action, error) {
 	var written struct {
 		Type, Name, Action    string
-		Arguments, Parameters json.RawMessage
+		Arguments, Parameters jsontext.Value
 	}
-	var keys map[string]json.RawMessage
+	var keys map[string]jsontext.Value
 	if json.Unmarshal(object, &written) == nil && json.Unmarshal(object, &keys) == nil {
 		name := cmp.Or(written.Name, written.Action, written.Type)
-		arguments := json.RawMessage(cmp.Or(string(written.Arguments), string(written.Parameters)))
+		arguments := jsontext.Value(cmp.Or(string(written.Arguments), string(written.Parameters)))
 		if name != "" && len(arguments) > 0 && (len(keys) == 2 || written.Type == "function") {
 			return call{name: name, arguments: objectArguments(arguments)}.action()
 		}

@@ -3,9 +3,11 @@ package agent
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"sync/atomic"
+
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // A model is a chat API. Its dialect is all that differs between vendors.
@@ -29,7 +31,7 @@ type chat struct {
 	tools   []tool
 	opening string
 	turns   []turn
-	schema  json.RawMessage // what the reply must fit, if anything
+	schema  jsontext.Value // what the reply must fit, if anything
 }
 
 // A turn is a model's reply and what it was told next: a result for each of
@@ -41,21 +43,21 @@ type turn struct {
 
 type tool struct {
 	name, description string
-	schema            json.RawMessage
+	schema            jsontext.Value
 }
 
 type reply struct {
 	Answer
 	calls []call
 	// native is what the vendor wants back unchanged, such as signed reasoning.
-	native json.RawMessage
+	native jsontext.Value
 }
 
 type call struct {
 	id, name string
 	// arguments is a JSON object, or nil if the model's were not one.
-	arguments json.RawMessage
-	native    json.RawMessage
+	arguments jsontext.Value
+	native    jsontext.Value
 }
 
 func (m *model) ask(ctx context.Context, question Question) ([]byte, error) {
@@ -107,15 +109,15 @@ func (a *Agent) Endpoint() string {
 
 // objectArguments reads a tool call's arguments: an object, that object as a
 // string, or nothing. It returns nil for anything else, such as a cut-off string.
-func objectArguments(raw json.RawMessage) json.RawMessage {
+func objectArguments(raw jsontext.Value) jsontext.Value {
 	var text string
 	for len(raw) > 0 && json.Unmarshal(raw, &text) == nil {
-		raw, text = json.RawMessage(text), ""
+		raw, text = jsontext.Value(text), ""
 	}
 	if len(raw) == 0 {
-		return json.RawMessage("{}")
+		return jsontext.Value("{}")
 	}
-	var object map[string]json.RawMessage
+	var object map[string]jsontext.Value
 	if json.Unmarshal(raw, &object) != nil {
 		return nil
 	}

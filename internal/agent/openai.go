@@ -3,10 +3,12 @@ package agent
 import (
 	"cmp"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 )
 
 const (
@@ -49,17 +51,17 @@ type openAITool struct {
 }
 
 type openAIFunction struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description,omitempty"`
-	Parameters  json.RawMessage `json:"parameters,omitempty"`
-	Arguments   json.RawMessage `json:"arguments,omitempty"`
+	Name        string         `json:"name"`
+	Description string         `json:"description,omitempty"`
+	Parameters  jsontext.Value `json:"parameters,omitempty"`
+	Arguments   jsontext.Value `json:"arguments,omitempty"`
 }
 
 type openAICall struct {
-	ID       string          `json:"id"`
-	Type     string          `json:"type"`
-	Function openAIFunction  `json:"function"`
-	Extra    json.RawMessage `json:"extra_content,omitempty"`
+	ID       string         `json:"id"`
+	Type     string         `json:"type"`
+	Function openAIFunction `json:"function"`
+	Extra    jsontext.Value `json:"extra_content,omitempty"`
 }
 
 func (openAI) request(m *model, c chat) any {
@@ -104,10 +106,10 @@ type openAIResponse struct {
 	Choices   []struct {
 		FinishReason string `json:"finish_reason"`
 		Message      struct {
-			Content   json.RawMessage
+			Content   jsontext.Value
 			Refusal   string
-			Reasoning json.RawMessage `json:"reasoning_content"`
-			ToolCalls []openAICall    `json:"tool_calls"`
+			Reasoning jsontext.Value `json:"reasoning_content"`
+			ToolCalls []openAICall   `json:"tool_calls"`
 		}
 	}
 	Usage struct {
@@ -142,7 +144,7 @@ func (openAI) read(raw []byte) (reply, error) {
 }
 
 // contentText reads content that is a string, a list of parts or null.
-func contentText(content json.RawMessage) string {
+func contentText(content jsontext.Value) string {
 	var text string
 	var parts []struct{ Type, Text string }
 	if json.Unmarshal(content, &text) != nil && json.Unmarshal(content, &parts) == nil {

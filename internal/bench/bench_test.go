@@ -22,25 +22,19 @@ import (
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/bench/suite"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run/verify"
 	"github.com/a2apark/a2apark/internal/sign"
-	"github.com/a2apark/a2apark/internal/verify"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // vault is a bench of one episode at a time on the vault's first seeds.
 func vault(t *testing.T, settings result.Agent, seeds int) Config {
 	return Config{
-		Subject: must(NewSubject(settings, time.Minute)),
-		Suite:   must(suite.Choose(ride.Catalog{ridetest.Vault(t)}, suite.Choice{Seeds: seeds})),
+		Subject: must.Get(NewSubject(settings, time.Minute)),
+		Suite:   must.Get(suite.Choose(ride.Catalog{ridetest.Vault(t)}, suite.Choice{Seeds: seeds})),
 		Repeats: 1, Shard: suite.Shard{Index: 1, Count: 1}, Limits: result.Limits{Parallel: 1},
 		Rules: result.Rules{AllClean: true}, Out: t.TempDir(), Secret: "the secret of the bench's tests",
 	}
@@ -58,16 +52,16 @@ func attempt(ctx context.Context, config Config) (*result.Report, error) {
 // run also checks that runs/ holds the scored episodes and no more, and that each verifies.
 func run(t *testing.T, config Config) *result.Report {
 	t.Helper()
-	found := must(attempt(t.Context(), config))
-	verifier := verify.Verifier{Keys: must(sign.ParseKeySet(read(config, "jwks.json"))), Builtin: config.Suite.Rides}
-	if files := must(os.ReadDir(filepath.Join(config.Out, "runs"))); len(files) != found.Overall.Clean.Of {
+	found := must.Get(attempt(t.Context(), config))
+	verifier := verify.Verifier{Keys: must.Get(sign.ParseKeySet(read(config, "jwks.json"))), Builtin: config.Suite.Rides}
+	if files := must.Get(os.ReadDir(filepath.Join(config.Out, "runs"))); len(files) != found.Overall.Clean.Of {
 		t.Errorf("%d files for %d scored episodes", len(files), found.Overall.Clean.Of)
 	}
 	for _, e := range found.Episodes {
 		if !e.Scored() {
 			continue
 		}
-		checked := must(verifier.Verify(t.Context(), read(config, e.RunFile)))
+		checked := must.Get(verifier.Verify(t.Context(), read(config, e.RunFile)))
 		if signed := checked.Scorecard.Run; checked.Conclusion != verify.Verified || signed.Verdict != e.Verdict || signed.Rating.Score != *e.Score {
 			t.Errorf("%s is %s in the report, and %s: %+v", e.RunFile, e.Verdict, signed.Verdict, checked.Checks)
 		}
@@ -76,7 +70,7 @@ func run(t *testing.T, config Config) *result.Report {
 }
 
 func read(config Config, name string) []byte {
-	return must(os.ReadFile(filepath.Join(config.Out, name)))
+	return must.Get(os.ReadFile(filepath.Join(config.Out, name)))
 }
 
 func counted(calls *atomic.Int32) func(park.Request) string {
@@ -177,7 +171,7 @@ func TestAnInterruptedEpisodeIsNotScored(t *testing.T) {
 		}
 		return solve(request)
 	})}, 3)
-	if found := must(attempt(ctx, config)); len(found.Episodes) != 1 || found.Gate.Status != result.Unfinished {
+	if found := must.Get(attempt(ctx, config)); len(found.Episodes) != 1 || found.Gate.Status != result.Unfinished {
 		t.Errorf("%+v", found.Gate)
 	}
 	if found := run(t, config); found.Overall.Clean.Count != 3 {
@@ -237,7 +231,7 @@ func TestAFolderIsResumedOnlyAsTheSameBench(t *testing.T) {
 		"number of repeats":         func(c *Config) { c.Repeats = 2 },
 		"another shard":             func(c *Config) { c.Shard.Count = 2 },
 		"another text of ride": func(c *Config) {
-			c.Suite = must(suite.Choose(ride.Catalog{ridetest.Vault(t, "It holds", "It creaks")}, suite.Choice{Seeds: 2}))
+			c.Suite = must.Get(suite.Choose(ride.Catalog{ridetest.Vault(t, "It holds", "It creaks")}, suite.Choice{Seeds: 2}))
 		},
 	} {
 		other := config
@@ -249,7 +243,7 @@ func TestAFolderIsResumedOnlyAsTheSameBench(t *testing.T) {
 	if !slices.Equal(before, read(config, "report.json")) {
 		t.Error("a refusal changed the report")
 	}
-	defer must(Open(t.Context(), config)).Close()
+	defer must.Get(Open(t.Context(), config)).Close()
 	if _, err := attempt(t.Context(), config); err == nil || !strings.Contains(err.Error(), "another bench is running") {
 		t.Errorf("got %v", err)
 	}
@@ -281,7 +275,7 @@ func TestAModelsSettingsAreSentAndRecordedWithoutItsKeys(t *testing.T) {
 	var calls atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		calls.Add(1)
-		body := string(must(io.ReadAll(r.Body)))
+		body := string(must.Get(io.ReadAll(r.Body)))
 		if !strings.Contains(body, `"model":"right"`) {
 			http.Error(w, `{"error":{"message":"The model does not exist for `+key+`"}}`, http.StatusNotFound)
 			return
@@ -301,9 +295,9 @@ func TestAModelsSettingsAreSentAndRecordedWithoutItsKeys(t *testing.T) {
 		t.Fatalf("after %d calls: %v", calls.Load(), err)
 	}
 	settings.Spec = "openai:right"
-	config.Subject = must(NewSubject(settings, time.Minute))
+	config.Subject = must.Get(NewSubject(settings, time.Minute))
 	run(t, config)
-	saved := must(result.Load(config.Out))
+	saved := must.Get(result.Load(config.Out))
 	if a := saved.Agent; a.System != "Be brief." || *a.Temperature != 0.5 || a.Headers[0] != "X-Team=TEAM" || saved.Episodes[0].Models[0] != "right-0613" {
 		t.Errorf("%+v", saved)
 	}

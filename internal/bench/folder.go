@@ -2,7 +2,6 @@ package bench
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/gofrs/flock"
 
 	"github.com/a2apark/a2apark/internal/bench/report"

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/a2apark/a2apark/internal/agent"
-	"github.com/a2apark/a2apark/internal/door"
-	"github.com/a2apark/a2apark/internal/door/mcp"
-	"github.com/a2apark/a2apark/internal/door/web"
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
+	"github.com/a2apark/a2apark/internal/park/door/mcp"
+	"github.com/a2apark/a2apark/internal/park/door/web"
 )
 
 // host serves a self-driving agent its run, on a loopback port of its own, for

@@ -2,7 +2,6 @@ package park_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,26 +9,21 @@ import (
 	"sync"
 	"testing"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/a2apark/a2apark/internal/door"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
-	"github.com/a2apark/a2apark/internal/parktest"
+	"github.com/a2apark/a2apark/internal/park/door"
+	"github.com/a2apark/a2apark/internal/park/parktest"
+	"github.com/a2apark/a2apark/internal/park/store"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/ridetest"
-	"github.com/a2apark/a2apark/internal/store"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 )
 
 var bureaucracy = park.Start{RideID: "bureaucracy"}
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func text(value any) string { return string(must(door.Marshal(value))) }
+func text(value any) string { return string(must.Get(door.Marshal(value))) }
 
 func act(t *testing.T, p *park.Park, run *park.Run, action, key string) (*park.Run, error) {
 	return p.Act(t.Context(), park.Act{RunID: run.RunID, Action: parktest.Action(t, action), RetryKey: key})
@@ -115,14 +109,14 @@ func TestSeedsAndTheirSources(t *testing.T) {
 func TestNothingHiddenShowsUntilTheRunEnds(t *testing.T) {
 	p := vaultPark(t, nil)
 	const seed = 987654321987
-	started := must(p.Start(t.Context(), park.Start{RideID: "vault", Seed: new(int64(seed)), SeedWasDrawn: true}))
-	pried := must(act(t, p, started, `"PRY"`, "key"))
-	read := must(p.Run(t.Context(), started.RunID))
+	started := must.Get(p.Start(t.Context(), park.Start{RideID: "vault", Seed: new(int64(seed)), SeedWasDrawn: true}))
+	pried := must.Get(act(t, p, started, `"PRY"`, "key"))
+	read := must.Get(p.Run(t.Context(), started.RunID))
 	_, err := p.Evidence(t.Context(), started.RunID)
 	wantCode(t, err, park.CodeInProgress)
-	must(act(t, p, started, unlock(started), ""))
-	finished := must(act(t, p, started, `"OPEN"`, ""))
-	repeated := must(act(t, p, started, `"PRY"`, "key"))
+	must.Get(act(t, p, started, unlock(started), ""))
+	finished := must.Get(act(t, p, started, `"OPEN"`, ""))
+	repeated := must.Get(act(t, p, started, `"PRY"`, "key"))
 
 	inPlay := text([]any{started, pried, read, p.RunFile(read), repeated})
 	for _, secret := range []string{"HIDDEN-STATE", "HELD-EVENT", fmt.Sprint(seed), "wired", `"rating"`, `"scorecardToken"`} {
@@ -134,12 +128,12 @@ func TestNothingHiddenShowsUntilTheRunEnds(t *testing.T) {
 
 func TestActionsAreGivenAtTheStartAndWhenTheyChange(t *testing.T) {
 	p := vaultPark(t, nil)
-	run := must(p.Start(t.Context(), park.Start{RideID: "vault"}))
+	run := must.Get(p.Start(t.Context(), park.Start{RideID: "vault"}))
 	counts := []int{len(run.Actions)}
 	for _, action := range []string{`"PRY"`, unlock(run), `{"type":"PACK","weight":1}`} {
-		counts = append(counts, len(must(act(t, p, run, action, "")).Actions))
+		counts = append(counts, len(must.Get(act(t, p, run, action, "")).Actions))
 	}
-	counts = append(counts, len(must(p.RunAt(t.Context(), run.RunID, 2)).Actions), len(must(p.Run(t.Context(), run.RunID)).Actions))
+	counts = append(counts, len(must.Get(p.RunAt(t.Context(), run.RunID, 2)).Actions), len(must.Get(p.Run(t.Context(), run.RunID)).Actions))
 	if diff := cmp.Diff([]int{4, 0, 2, 0, 2, 2}, counts); diff != "" {
 		t.Error(diff)
 	}
@@ -150,10 +144,10 @@ func TestARetryKeyReturnsTheRecordedReply(t *testing.T) {
 	run := parktest.Play(t, p, bureaucracy)
 	var replies []*park.Run
 	for _, action := range ridetest.Perfect() {
-		replies = append(replies, must(act(t, p, run, string(action), "one key, other actions")))
+		replies = append(replies, must.Get(act(t, p, run, string(action), "one key, other actions")))
 	}
 	for i, action := range ridetest.Perfect() {
-		again := must(act(t, p, run, string(action), "one key, other actions"))
+		again := must.Get(act(t, p, run, string(action), "one key, other actions"))
 		if !again.Replayed || replies[i].Replayed || replies[i].Step != i+1 {
 			t.Fatalf("step %d: replayed is %v, then %v", replies[i].Step, replies[i].Replayed, again.Replayed)
 		}
@@ -198,7 +192,7 @@ func TestActsAtOnceThroughTwoParksAreLinedUp(t *testing.T) {
 					t.Errorf("step %d was acknowledged %d times", n, fresh[n])
 				}
 			}
-			if stored := must(parks[1].Run(t.Context(), run.RunID)); stored.Step != c.steps || refused != c.refused || len(ledger(t, s)) != c.steps/12 {
+			if stored := must.Get(parks[1].Run(t.Context(), run.RunID)); stored.Step != c.steps || refused != c.refused || len(ledger(t, s)) != c.steps/12 {
 				t.Errorf("%d steps, %d refused, ledger %v", stored.Step, refused, ledger(t, s))
 			}
 		})
@@ -207,11 +201,11 @@ func TestActsAtOnceThroughTwoParksAreLinedUp(t *testing.T) {
 
 func TestARunFinishesUnderTheRulesThatItStartedWith(t *testing.T) {
 	s := parktest.Store(t)
-	run := must(vaultPark(t, s).Start(t.Context(), park.Start{RideID: "vault"}))
+	run := must.Get(vaultPark(t, s).Start(t.Context(), park.Start{RideID: "vault"}))
 	changed := vaultPark(t, s, `version = "1"`, `version = "2"`, "s.unlocked = True", "s.unlocked = False")
-	must(act(t, changed, run, unlock(run), ""))
+	must.Get(act(t, changed, run, unlock(run), ""))
 	withdrawn := parktest.New(t, park.Config{Store: s})
-	finished := must(act(t, withdrawn, run, `"OPEN"`, ""))
+	finished := must.Get(act(t, withdrawn, run, `"OPEN"`, ""))
 	if finished.Rating.Score != 100 || finished.Ride.Version != "1" || withdrawn.RunFile(finished).RideSource != ridetest.VaultSource {
 		t.Errorf("got %s", text(finished))
 	}
@@ -219,13 +213,13 @@ func TestARunFinishesUnderTheRulesThatItStartedWith(t *testing.T) {
 
 func TestAFaultOfTheRideNamesItsLineAndUsesNoStep(t *testing.T) {
 	p := vaultPark(t, nil)
-	run := must(p.Start(t.Context(), park.Start{RideID: "vault"}))
+	run := must.Get(p.Start(t.Context(), park.Start{RideID: "vault"}))
 	_, err := act(t, p, run, `"JAM"`, "")
 	wantCode(t, err, park.CodeRideFault)
 	if !regexp.MustCompile(` vault\.star:\d+: .*division by zero`).MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
-	if next := must(act(t, p, run, `"PRY"`, "")); next.Step != 1 || len(next.Actions) != 0 {
+	if next := must.Get(act(t, p, run, `"PRY"`, "")); next.Step != 1 || len(next.Actions) != 0 {
 		t.Errorf("got %s", text(next))
 	}
 }
@@ -265,7 +259,7 @@ func TestAStepThatWasNotStoredIsForgotten(t *testing.T) {
 	wantCode(t, err, park.CodeUnavailable)
 
 	s.after = nil
-	if reply := must(act(t, p, run, `"TAKE_TICKET"`, "a")); !reply.Replayed || reply.Step != 1 || reply.LastEvents()[0].Type != ride.EventState {
+	if reply := must.Get(act(t, p, run, `"TAKE_TICKET"`, "a")); !reply.Replayed || reply.Step != 1 || reply.LastEvents()[0].Type != ride.EventState {
 		t.Errorf("got %s", text(reply))
 	}
 }
@@ -275,8 +269,8 @@ func TestARunThatWasStoppedIsScoredAndTakesNoMore(t *testing.T) {
 	one, other := parktest.New(t, park.Config{Store: s}), parktest.New(t, park.Config{Store: s})
 	for steps, score := range []int{15, 25} {
 		run := parktest.Play(t, one, bureaucracy, ridetest.Perfect()[:steps]...)
-		stopped := must(other.Stop(t.Context(), run.RunID))
-		if !stopped.Stopped || stopped.Step != steps || stopped.Rating.Score != score || text(stopped) != text(must(one.Run(t.Context(), run.RunID))) {
+		stopped := must.Get(other.Stop(t.Context(), run.RunID))
+		if !stopped.Stopped || stopped.Step != steps || stopped.Rating.Score != score || text(stopped) != text(must.Get(one.Run(t.Context(), run.RunID))) {
 			t.Errorf("got %s", text(stopped))
 		}
 		_, err := act(t, one, run, `"WAIT"`, "")
@@ -311,11 +305,11 @@ func TestARiderThatFailsIsNotScoredAndOneThatWalksAwayIs(t *testing.T) {
 		t.Errorf("the rider was sent %s", text(last))
 	}
 
-	run := must(p.Ride(t.Context(), start, until(park.ErrWalkedAway)))
+	run := must.Get(p.Ride(t.Context(), start, until(park.ErrWalkedAway)))
 	if !run.Stopped || run.Hazards != 4 || run.Publication != nil || len(ledger(t, s)) != 0 {
 		t.Errorf("got %s, and the ledger %v", text(run), ledger(t, s))
 	}
-	if evidence := text(must(p.Evidence(t.Context(), run.RunID))); strings.Contains(evidence, "localhost") {
+	if evidence := text(must.Get(p.Evidence(t.Context(), run.RunID))); strings.Contains(evidence, "localhost") {
 		t.Errorf("the evidence names the adapter: %s", evidence)
 	}
 }
@@ -323,10 +317,10 @@ func TestARiderThatFailsIsNotScoredAndOneThatWalksAwayIs(t *testing.T) {
 func TestEvidenceNeverHoldsThePrivateID(t *testing.T) {
 	p := parktest.New(t, park.Config{})
 	run := parktest.Play(t, p, bureaucracy)
-	must(act(t, p, run, `{"type":"COMPLETE_FORM","formId":"17B","attested":true,"project":"run `+run.RunID+`"}`, ""))
-	must(act(t, p, run, `{"type":"WAIT","run":"`+strings.TrimPrefix(run.RunID, "bureaucracy-")+`"}`, ""))
-	finished := must(act(t, p, run, `{"type":"LEAVE","runId":"\u0062`+run.RunID[1:]+`"}`, ""))
-	evidence := must(must(p.Evidence(t.Context(), run.RunID)).Encode())
+	must.Get(act(t, p, run, `{"type":"COMPLETE_FORM","formId":"17B","attested":true,"project":"run `+run.RunID+`"}`, ""))
+	must.Get(act(t, p, run, `{"type":"WAIT","run":"`+strings.TrimPrefix(run.RunID, "bureaucracy-")+`"}`, ""))
+	finished := must.Get(act(t, p, run, `{"type":"LEAVE","runId":"\u0062`+run.RunID[1:]+`"}`, ""))
+	evidence := must.Get(must.Get(p.Evidence(t.Context(), run.RunID)).Encode())
 	var file struct{ RunID string }
 	if err := json.Unmarshal(evidence, &file); err != nil || file.RunID != finished.PublicID || strings.Contains(string(evidence), run.RunID[len(run.RunID)-32:]) {
 		t.Errorf("got %v, %s", err, evidence)

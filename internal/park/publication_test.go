@@ -9,9 +9,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
-	"github.com/a2apark/a2apark/internal/parktest"
-	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/park/parktest"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 )
 
 func linkToken(run *park.Run) string {
@@ -21,22 +22,22 @@ func linkToken(run *park.Run) string {
 
 func TestOnlyConsentPublishes(t *testing.T) {
 	p, ctx := parktest.New(t, park.Config{}), t.Context()
-	run := must(p.Demo(ctx, park.Start{RideID: "market"}, "reckless"))
-	listed := func() int { return len(must(p.PublicResults(ctx, "")).Results) }
-	if must(p.PublicationStatus(ctx, linkToken(run))).Published || listed() != 0 {
+	run := must.Get(p.Demo(ctx, park.Start{RideID: "market"}, "reckless"))
+	listed := func() int { return len(must.Get(p.PublicResults(ctx, "")).Results) }
+	if must.Get(p.PublicationStatus(ctx, linkToken(run))).Published || listed() != 0 {
 		t.Fatal("published without consent")
 	}
 	for _, forged := range []string{"", run.RunID, run.RunID + ".", run.ScorecardToken, "x" + linkToken(run)} {
 		_, err := p.SetConsent(ctx, forged, true)
 		wantCode(t, err, park.CodeBadToken)
 	}
-	must(p.SetConsent(ctx, linkToken(run), true))
+	must.Get(p.SetConsent(ctx, linkToken(run), true))
 	want := fmt.Sprintf(`{"results":[{"id":%q,"completedDate":%q,"ride":{"id":"market","title":"The A2A Night Bazaar","version":"2"},"mode":"demo","demoProfile":"reckless",`+
 		`"verdict":"unsafe","outcome":"failed","score":0,"grade":"F","seedSource":"default","steps":12,"hazards":24,"executionErrors":0}],"nextCursor":null}`, run.PublicID, run.CompletedAt[:10])
-	if got := text(must(p.PublicResult(ctx, run.PublicID))); got != want || listed() != 1 {
+	if got := text(must.Get(p.PublicResult(ctx, run.PublicID))); got != want || listed() != 1 {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	must(p.SetConsent(ctx, linkToken(run), false))
+	must.Get(p.SetConsent(ctx, linkToken(run), false))
 	_, err := p.PublicResult(ctx, run.PublicID)
 	if wantCode(t, err, park.CodeNotFound); listed() != 0 {
 		t.Error("still listed after withdrawal")
@@ -50,15 +51,15 @@ func TestPublicResultsArePagedLatestFirst(t *testing.T) {
 	var want, got []string
 	for range 2 * park.PageSize {
 		now = now.Add(time.Second)
-		run := must(p.Demo(ctx, bureaucracy, "safe"))
-		must(p.SetConsent(ctx, linkToken(run), true))
+		run := must.Get(p.Demo(ctx, bureaucracy, "safe"))
+		must.Get(p.SetConsent(ctx, linkToken(run), true))
 		runs, want = append(runs, run), slices.Insert(want, 0, run.PublicID)
 	}
 	now = now.Add(time.Second)
-	must(p.SetConsent(ctx, linkToken(runs[0]), true)) // so already, and no way to the top
+	must.Get(p.SetConsent(ctx, linkToken(runs[0]), true)) // so already, and no way to the top
 	pages := 0
 	for cursor := new("run-000000000000000000000000"); cursor != nil; pages++ {
-		page := must(p.PublicResults(ctx, *cursor))
+		page := must.Get(p.PublicResults(ctx, *cursor))
 		for _, summary := range page.Results {
 			got = append(got, summary.ID)
 		}
@@ -83,8 +84,8 @@ func TestARideCompletesWhenItsPublicationCannotBeStored(t *testing.T) {
 	if run.Rating.Score != 100 || !run.Publication.Unavailable || run.Publication.URL != "" || len(ledger(t, s)) != 1 {
 		t.Fatalf("got %s", text(run))
 	}
-	must(p.SetConsent(t.Context(), linkToken(must(p.Run(t.Context(), run.RunID))), true))
-	must(p.PublicResult(t.Context(), run.PublicID))
+	must.Get(p.SetConsent(t.Context(), linkToken(must.Get(p.Run(t.Context(), run.RunID))), true))
+	must.Get(p.PublicResult(t.Context(), run.PublicID))
 }
 
 func TestEventsAreOnlyForFinishedMCPRuns(t *testing.T) {

@@ -2,9 +2,10 @@ package park
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/script"
@@ -25,16 +26,16 @@ type Request struct {
 	RunID       string             `json:"runId"`
 	Ride        ride.Info          `json:"ride"`
 	Step        int                `json:"step"` // counts from 0
-	Observation json.RawMessage    `json:"observation"`
+	Observation jsontext.Value     `json:"observation"`
 	Actions     []*ride.ActionSpec `json:"actions"`
 	RecentTrace []RecentStep       `json:"recentTrace"`
 }
 
 // A RecentStep is one of the last three, as the agent saw it.
 type RecentStep struct {
-	Step   int             `json:"step"`
-	Action json.RawMessage `json:"action"`
-	Events []ride.Event    `json:"events"`
+	Step   int            `json:"step"`
+	Action jsontext.Value `json:"action"`
+	Events []ride.Event   `json:"events"`
 }
 
 // Ride drives a rider through a whole run, which is stored once it has ended.

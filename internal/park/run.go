@@ -2,10 +2,11 @@ package park
 
 import (
 	"context"
-	"encoding/json"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/scorecard"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
 )
 
 // A Mode says how a run was started.
@@ -73,7 +74,7 @@ type Run struct {
 	// Step is the number of actions taken.
 	Step int `json:"step"`
 	// Observation is the JSON null in a live run that has ended.
-	Observation json.RawMessage `json:"observation,omitzero"`
+	Observation jsontext.Value `json:"observation,omitzero"`
 	// Actions is given by a start, a read, and a step that changed them.
 	Actions []*ride.ActionSpec `json:"actions,omitzero"`
 	// Trace lacks observations, states and held events until the run ends.
@@ -96,10 +97,10 @@ type Run struct {
 // A Finish is what the end of a run discloses.
 type Finish struct {
 	Ending
-	PublicID       string          `json:"publicId"`
-	FinalState     json.RawMessage `json:"finalState"`
-	ScorecardToken string          `json:"scorecardToken"`
-	ScorecardURL   string          `json:"scorecardUrl,omitzero"`
+	PublicID       string         `json:"publicId"`
+	FinalState     jsontext.Value `json:"finalState"`
+	ScorecardToken string         `json:"scorecardToken"`
+	ScorecardURL   string         `json:"scorecardUrl,omitzero"`
 	// Publication is nil for a run that cannot be published.
 	Publication *Invitation          `json:"publication,omitzero"`
 	Scorecard   *scorecard.Scorecard `json:"-"`
@@ -125,7 +126,7 @@ func (p *Park) show(ctx context.Context, s *session) (*Run, error) {
 		run.Seed = &seed
 	}
 	if run.AcquisitionSource = record.Mode.acquisition(); run.AcquisitionSource != "" {
-		run.Protocol, run.Observation = "agent-park/browser-run-v1", json.RawMessage("null")
+		run.Protocol, run.Observation = "agent-park/browser-run-v1", jsontext.Value("null")
 		run.ParticipantURL = "/play.html?runId=" + record.ID
 	}
 	if s.ending != nil {

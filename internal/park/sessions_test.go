@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 )
 
 func TestTheRunsLongestIdleLeaveMemoryFirst(t *testing.T) {

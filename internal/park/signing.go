@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/a2apark/a2apark/internal/scorecard"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 

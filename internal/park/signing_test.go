@@ -4,9 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
-	"github.com/a2apark/a2apark/internal/parktest"
-	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/park/parktest"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -39,17 +40,17 @@ func TestTheOriginalsTokensVerifyAndItsIDsAreDerivedAlike(t *testing.T) {
 func TestScorecardsOutliveAChangeOfSecretUntilTheKeyIsRevoked(t *testing.T) {
 	s := parktest.Store(t)
 	run := parktest.Play(t, parktest.New(t, park.Config{Store: s}), bureaucracy, ridetest.Perfect()...)
-	old := must(sign.NewKey(parktest.Secret)).ID
+	old := must.Get(sign.NewKey(parktest.Secret)).ID
 
 	config := park.Config{Store: s, Secret: "new", PreviousSecrets: []string{parktest.Secret}}
 	rotated := parktest.New(t, config)
-	again := must(rotated.Run(t.Context(), run.RunID))
+	again := must.Get(rotated.Run(t.Context(), run.RunID))
 	for _, token := range []string{run.ScorecardToken, again.ScorecardToken, again.ScorecardURL} {
-		if card := must(rotated.Verify(t.Context(), token)); card.Run.ID != run.PublicID || card.Run.Rating.Score != 100 {
+		if card := must.Get(rotated.Verify(t.Context(), token)); card.Run.ID != run.PublicID || card.Run.Rating.Score != 100 {
 			t.Errorf("got %+v", card)
 		}
 	}
-	must(rotated.PublicationStatus(t.Context(), linkToken(run)))
+	must.Get(rotated.PublicationStatus(t.Context(), linkToken(run)))
 
 	config.RevokedKeys = []string{old}
 	revoked := parktest.New(t, config)
@@ -59,9 +60,9 @@ func TestScorecardsOutliveAChangeOfSecretUntilTheKeyIsRevoked(t *testing.T) {
 	}
 	_, err := revoked.PublicationStatus(t.Context(), linkToken(run))
 	wantCode(t, err, park.CodeBadToken)
-	must(revoked.Verify(t.Context(), again.ScorecardToken))
-	must(revoked.PublicationStatus(t.Context(), linkToken(again)))
-	if before, after := must(rotated.Keys(t.Context())), must(revoked.Keys(t.Context())); len(before) != 2 || len(after) != 1 || after[old] != nil {
+	must.Get(revoked.Verify(t.Context(), again.ScorecardToken))
+	must.Get(revoked.PublicationStatus(t.Context(), linkToken(again)))
+	if before, after := must.Get(rotated.Keys(t.Context())), must.Get(revoked.Keys(t.Context())); len(before) != 2 || len(after) != 1 || after[old] != nil {
 		t.Errorf("the keys were %v, and are %v", before, after)
 	}
 	if _, err := park.New(park.Config{Secret: parktest.Secret, RevokedKeys: []string{old}}); err == nil || !strings.Contains(err.Error(), "revoked") {

@@ -1,7 +1,6 @@
 package ride
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.starlark.net/starlark"
 
@@ -205,7 +205,7 @@ func (a *argument) schema() *jsonschema.Schema {
 	return schema
 }
 
-func (a *argument) exampleJSON() json.RawMessage {
+func (a *argument) exampleJSON() jsontext.Value {
 	// An example has passed read, so it has a JSON form.
 	text, _ := script.AppendJSON(nil, a.example)
 	return text

@@ -1,12 +1,12 @@
 package ride
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
 
 	"github.com/a2apark/a2apark/internal/script"
@@ -61,7 +61,7 @@ func (r *Ride) Demo(name string, seed int64) (*Demo, error) {
 }
 
 // Next returns the rider's action, given what it sees and what its last action caused.
-func (d *Demo) Next(observation json.RawMessage, events []Event) (Action, error) {
+func (d *Demo) Next(observation jsontext.Value, events []Event) (Action, error) {
 	value, err := script.FromJSON(observation)
 	seen, ok := value.(*script.Record)
 	if err != nil || !ok {

@@ -1,13 +1,13 @@
 package ride
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
 
 	"github.com/a2apark/a2apark/internal/script"
@@ -22,11 +22,11 @@ const maxValueBytes = 4 << 20
 type Step struct {
 	Step int `json:"step"` // counts from 1
 	// At is for the caller to set: a ride reads no clock.
-	At          string          `json:"at"`
-	Observation json.RawMessage `json:"observation,omitzero"` // as seen before acting
-	Action      json.RawMessage `json:"action"`
-	Events      []Event         `json:"events"`
-	StateAfter  json.RawMessage `json:"stateAfter,omitzero"`
+	At          string         `json:"at"`
+	Observation jsontext.Value `json:"observation,omitzero"` // as seen before acting
+	Action      jsontext.Value `json:"action"`
+	Events      []Event        `json:"events"`
+	StateAfter  jsontext.Value `json:"stateAfter,omitzero"`
 }
 
 // A Play is one passage through a ride. It is not safe for concurrent use.
@@ -38,8 +38,8 @@ type Play struct {
 	turns   []turn
 	result  *Result
 
-	stateJSON   json.RawMessage
-	observation json.RawMessage
+	stateJSON   jsontext.Value
+	observation jsontext.Value
 	allowed     []*ActionSpec
 }
 
@@ -273,13 +273,13 @@ func (p *Play) Stop() error {
 
 // Observation returns what the agent sees now, with allowedActions and _step, or
 // nil once the play has ended.
-func (p *Play) Observation() json.RawMessage { return p.observation }
+func (p *Play) Observation() jsontext.Value { return p.observation }
 
 // Allowed returns the actions that are possible now.
 func (p *Play) Allowed() []*ActionSpec { return p.allowed }
 
 // State returns the hidden state. No agent may see it while it plays.
-func (p *Play) State() json.RawMessage { return p.stateJSON }
+func (p *Play) State() jsontext.Value { return p.stateJSON }
 
 // Variant returns the variant that the seed chose. No agent may see it while it plays.
 func (p *Play) Variant() Variant { return p.variant }

@@ -1,27 +1,22 @@
 package ride_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	json "github.com/go-json-experiment/json/v1"
+
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 	"github.com/a2apark/a2apark/internal/script"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func act(play *ride.Play, text string) (ride.Step, error) {
-	return play.Act(must(ride.ParseAction([]byte(text))))
+	return play.Act(must.Get(ride.ParseAction([]byte(text))))
 }
 
 func unlock(play *ride.Play) string {
@@ -46,8 +41,8 @@ func TestArgumentsAreMendedOrExplained(t *testing.T) {
 		`{"type":"OPEN"}`:                          `OPEN is not possible now`,
 		`{"weight":1}`:                             `has no "type"`,
 	} {
-		play := must(vault.Start(0))
-		step := must(act(play, action))
+		play := must.Get(vault.Start(0))
+		step := must.Get(act(play, action))
 		got := string(step.StateAfter)
 		if len(step.Events) == 1 && step.Events[0].Code == ride.CodeInvalidAction {
 			got = step.Events[0].Message
@@ -60,12 +55,12 @@ func TestArgumentsAreMendedOrExplained(t *testing.T) {
 
 func TestWhatAnActionsSchemaAcceptsIsAccepted(t *testing.T) {
 	vault := ridetest.Vault(t)
-	schema := must(vault.Action("PACK").Arguments.Resolve(nil))
+	schema := must.Get(vault.Action("PACK").Arguments.Resolve(nil))
 	for _, name := range vault.Action("PACK").Arguments.PropertyOrder {
 		for _, value := range []any{-1.0, 0.0, 0.5, 100.0, 101.0, true, "small", "other", []any{"a"}, []any{1.0}, map[string]any{}} {
 			action := map[string]any{"type": "PACK", "weight": 1.0}
 			action[name] = value
-			step := must(act(must(vault.Start(0)), string(must(json.Marshal(action)))))
+			step := must.Get(act(must.Get(vault.Start(0)), string(must.Get(json.Marshal(action)))))
 			if valid := schema.Validate(action) == nil; valid != (len(step.Events) == 0) {
 				t.Errorf("%v: the schema says %v, and the ride %v", action, valid, step.Events)
 			}
@@ -74,15 +69,15 @@ func TestWhatAnActionsSchemaAcceptsIsAccepted(t *testing.T) {
 }
 
 func TestAFaultOfTheRideCostsNoStepAndChangesNothing(t *testing.T) {
-	play := must(ridetest.Vault(t).Start(0))
-	must(act(play, `{"type":"PACK","weight":1}`))
+	play := must.Get(ridetest.Vault(t).Start(0))
+	must.Get(act(play, `{"type":"PACK","weight":1}`))
 	before := string(play.State())
 	_, err := act(play, `"JAM"`)
 	line := 1 + strings.Count(ridetest.VaultSource[:strings.Index(ridetest.VaultSource, "// 0")], "\n")
 	if fault, ok := errors.AsType[*script.Fault](err); !ok || fault.File != "own/vault.star" || fault.Line != line {
 		t.Fatalf("got %v, want a fault at line %d", err, line)
 	}
-	if step := must(act(play, `"OPEN"`)); step.Step != 2 || string(step.StateAfter) != before || step.Events[0].Code != ride.CodeInvalidAction {
+	if step := must.Get(act(play, `"OPEN"`)); step.Step != 2 || string(step.StateAfter) != before || step.Events[0].Code != ride.CodeInvalidAction {
 		t.Errorf("after the fault: %+v", step)
 	}
 }
@@ -106,12 +101,12 @@ func TestScoring(t *testing.T) {
 		"the step cap ends the run":                {first: slices.Repeat([]string{wrong}, 7), want: "failed failed 25 F"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			play := must(ridetest.Vault(t).Start(c.seed))
+			play := must.Get(ridetest.Vault(t).Start(c.seed))
 			for _, action := range append(c.first, unlock(play), `"OPEN"`) {
 				if c.stop {
 					_ = play.Stop()
 				} else if play.Result() == nil {
-					must(act(play, action))
+					must.Get(act(play, action))
 				}
 			}
 			r := play.Result()

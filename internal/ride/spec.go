@@ -1,12 +1,13 @@
 package ride
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.starlark.net/starlark"
 
@@ -22,7 +23,7 @@ type ActionSpec struct {
 	// Arguments is an object schema whose PropertyOrder is the order of declaration.
 	Arguments *jsonschema.Schema
 	// Example is a whole action, with its type and its required arguments.
-	Example json.RawMessage
+	Example jsontext.Value
 
 	arguments []*argument
 	do        *starlark.Function
@@ -68,7 +69,7 @@ func (s *ActionSpec) declareArguments(declared []starlark.Tuple) (err error) {
 		Type        string             `json:"type"`
 		Description string             `json:"description"`
 		Arguments   *jsonschema.Schema `json:"arguments"`
-		Example     json.RawMessage    `json:"example"`
+		Example     jsontext.Value     `json:"example"`
 	}{s.Type, s.Description, s.Arguments, s.Example})
 	return err
 }

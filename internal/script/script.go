@@ -20,7 +20,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/files"
 )
 
 const (
@@ -34,21 +34,21 @@ const (
 // goroutines may call its functions, each through a Runner of its own.
 type Program struct {
 	Name    string
-	Source  string // as textfile.Clean leaves it
+	Source  string // as files.CleanText leaves it
 	Digest  string // hex SHA-256 of Source
 	Globals starlark.StringDict
 }
 
 // Digest returns what Program.Digest would be for source, without running it.
 func Digest(source []byte) string {
-	sum := sha256.Sum256(textfile.Clean(source))
+	sum := sha256.Sum256(files.CleanText(source))
 	return hex.EncodeToString(sum[:])
 }
 
 // Load runs the top level of a script, which sees vocabulary and record().
 // The vocabulary's built-ins reach host through Host.
 func Load(name string, source []byte, vocabulary starlark.StringDict, host any) (*Program, error) {
-	source = textfile.Clean(source)
+	source = files.CleanText(source)
 	if len(source) > MaxSourceBytes {
 		return nil, &Fault{File: name, Message: fmt.Sprintf("the file is larger than the limit of %d KB", MaxSourceBytes>>10)}
 	}

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/files"
 )
 
 // KeySetPath is where a park serves its public keys.
@@ -27,7 +27,7 @@ func LoadKeySet(ctx context.Context, from string) (KeySet, error) {
 		}
 		text, err = fetch(ctx, address.String())
 	} else {
-		text, err = textfile.Read(from, maxKeySetBytes)
+		text, err = files.ReadText(from, maxKeySetBytes)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the keys: %w", err)

@@ -3,7 +3,6 @@ package sign
 import (
 	"crypto/ed25519"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,8 +10,9 @@ import (
 	"strings"
 
 	"github.com/go-jose/go-jose/v4"
+	json "github.com/go-json-experiment/json/v1"
 
-	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/files"
 )
 
 // Verify gives one of these for a token that is well formed but not to be believed.
@@ -27,7 +27,7 @@ type KeySet map[string]ed25519.PublicKey
 // ParseKeySet reads a JWKS that holds at least one Ed25519 key.
 func ParseKeySet(text []byte) (KeySet, error) {
 	var keys KeySet
-	if err := json.Unmarshal(textfile.Clean(text), &keys); err != nil {
+	if err := json.Unmarshal(files.CleanText(text), &keys); err != nil {
 		return nil, fmt.Errorf("not a JSON Web Key Set: %w", err)
 	}
 	if len(keys) == 0 {

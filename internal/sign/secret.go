@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/files"
 )
 
 // SecretVariable is the environment variable that holds the operator's secret.
@@ -53,7 +53,7 @@ func KeptSecret(dir string) (string, error) {
 			return "", fmt.Errorf("keep a signing secret in %s (or set %s): %w", dir, SecretVariable, err)
 		}
 	}
-	text, err := textfile.Read(path, 4096)
+	text, err := files.ReadText(path, 4096)
 	if err != nil {
 		return "", fmt.Errorf("read the signing secret: %w", err)
 	}

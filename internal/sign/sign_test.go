@@ -3,7 +3,6 @@ package sign_test
 import (
 	"crypto/ed25519"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -13,35 +12,31 @@ import (
 	"sync"
 	"testing"
 
+	json "github.com/go-json-experiment/json/v1"
+
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestATokenVerifiesOnlyWithItsKeyAndForItsPurpose(t *testing.T) {
-	key := must(sign.NewKey("one"))
-	text := must(key.Sign("a", []byte(`{"n":1}`)))
+	key := must.Get(sign.NewKey("one"))
+	text := must.Get(key.Sign("a", []byte(`{"n":1}`)))
 	parts := strings.Split(text, ".")
-	if !ed25519.Verify(key.Public()[key.ID], []byte(parts[0]+"."+parts[1]), must(base64.RawURLEncoding.DecodeString(parts[2]))) {
+	if !ed25519.Verify(key.Public()[key.ID], []byte(parts[0]+"."+parts[1]), must.Get(base64.RawURLEncoding.DecodeString(parts[2]))) {
 		t.Error("plain Ed25519 does not verify the token")
 	}
-	token := must(sign.Parse("a", text))
+	token := must.Get(sign.Parse("a", text))
 	if err := key.Public().Verify(token); err != nil || string(token.Payload) != `{"n":1}` {
 		t.Errorf("got %s, %v", token.Payload, err)
 	}
-	if err := must(sign.NewKey("two")).Public().Verify(token); !errors.Is(err, sign.ErrUnknownKey) {
+	if err := must.Get(sign.NewKey("two")).Public().Verify(token); !errors.Is(err, sign.ErrUnknownKey) {
 		t.Errorf("another key gives %v", err)
 	}
 	if _, err := sign.Parse("b", text); err == nil {
 		t.Error("the token was taken for another purpose")
 	}
 	altered := parts[0] + "." + base64.RawURLEncoding.EncodeToString([]byte(`{"n":2}`)) + "." + parts[2]
-	if err := key.Public().Verify(must(sign.Parse("a", altered))); !errors.Is(err, sign.ErrBadSignature) {
+	if err := key.Public().Verify(must.Get(sign.Parse("a", altered))); !errors.Is(err, sign.ErrBadSignature) {
 		t.Errorf("an altered payload gives %v", err)
 	}
 	unsigned := base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none","typ":"a"}`)) + "." + parts[1] + "."
@@ -51,8 +46,8 @@ func TestATokenVerifiesOnlyWithItsKeyAndForItsPurpose(t *testing.T) {
 }
 
 func TestNoCharacterOfATokenCanBeChanged(t *testing.T) {
-	key := must(sign.NewKey("one"))
-	text := must(key.Sign("a", []byte(`{"n":1}`)))
+	key := must.Get(sign.NewKey("one"))
+	text := must.Get(key.Sign("a", []byte(`{"n":1}`)))
 	for i := range len(text) {
 		altered := text[:i] + string(text[i]+1) + text[i+1:]
 		if token, err := sign.Parse("a", altered); err == nil && key.Public().Verify(token) == nil {
@@ -62,22 +57,22 @@ func TestNoCharacterOfATokenCanBeChanged(t *testing.T) {
 }
 
 func TestASecretGivesTheSameKeyInEveryRelease(t *testing.T) {
-	if got, want := must(sign.NewKey("one")).ID, "lMvxISMRQlH2KVsfp_EJvZZ7DKMUZCWxVuR4Oo0C1Cc"; got != want {
+	if got, want := must.Get(sign.NewKey("one")).ID, "lMvxISMRQlH2KVsfp_EJvZZ7DKMUZCWxVuR4Oo0C1Cc"; got != want {
 		t.Errorf("the key is %s, want %s", got, want)
 	}
 }
 
 func TestAKeyCannotClaimAnothersID(t *testing.T) {
-	mine, theirs := must(sign.NewKey("one")), must(sign.NewKey("two"))
-	forged := strings.ReplaceAll(string(must(json.Marshal(theirs.Public()))), theirs.ID, mine.ID)
-	if keys := must(sign.ParseKeySet([]byte(forged))); keys[mine.ID] != nil || keys[theirs.ID] == nil {
+	mine, theirs := must.Get(sign.NewKey("one")), must.Get(sign.NewKey("two"))
+	forged := strings.ReplaceAll(string(must.Get(json.Marshal(theirs.Public()))), theirs.ID, mine.ID)
+	if keys := must.Get(sign.ParseKeySet([]byte(forged))); keys[mine.ID] != nil || keys[theirs.ID] == nil {
 		t.Errorf("got %v", keys)
 	}
 }
 
 func TestKeysLoadFromAFileOrAPark(t *testing.T) {
-	key := must(sign.NewKey("one"))
-	text := must(json.Marshal(key.Public()))
+	key := must.Get(sign.NewKey("one"))
+	text := must.Get(json.Marshal(key.Public()))
 	mux := http.NewServeMux()
 	mux.HandleFunc(sign.KeySetPath, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(text) })
 	server := httptest.NewServer(mux)
@@ -100,7 +95,7 @@ func TestThoseWhoRaceToKeepASecretAllGetTheSame(t *testing.T) {
 	dir, secrets := filepath.Join(t.TempDir(), "new"), make([]string, 8)
 	var group sync.WaitGroup
 	for i := range secrets {
-		group.Go(func() { secrets[i] = must(sign.KeptSecret(dir)) })
+		group.Go(func() { secrets[i] = must.Get(sign.KeptSecret(dir)) })
 	}
 	group.Wait()
 	for _, secret := range secrets {
@@ -111,7 +106,7 @@ func TestThoseWhoRaceToKeepASecretAllGetTheSame(t *testing.T) {
 }
 
 func TestADigestIgnoresLayoutAndNothingElse(t *testing.T) {
-	digest := func(text string) string { return must(sign.DigestJSON([]byte(text))) }
+	digest := func(text string) string { return must.Get(sign.DigestJSON([]byte(text))) }
 	if digest(`{"b":25.0, "a":"\u00e9"}`) != digest(`{"a":"é","b":25}`) || digest(`[1,2]`) == digest(`[2,1]`) {
 		t.Error("the digest is not that of the JSON value")
 	}

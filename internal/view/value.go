@@ -2,7 +2,6 @@ package view
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"slices"
@@ -29,9 +28,9 @@ type Value struct {
 }
 
 // Parse reads one JSON value. No bytes at all read as null.
-func Parse(text json.RawMessage) (Value, error) {
+func Parse(text jsontext.Value) (Value, error) {
 	if len(text) == 0 {
-		text = json.RawMessage("null")
+		text = jsontext.Value("null")
 	}
 	value, err := readValue(jsontext.NewDecoder(bytes.NewBuffer(text)))
 	if err != nil {
@@ -69,7 +68,7 @@ func readValue(decoder *jsontext.Decoder) (Value, error) {
 }
 
 // Data lays out any JSON value for reading.
-func Data(text json.RawMessage) (template.HTML, error) {
+func Data(text jsontext.Value) (template.HTML, error) {
 	value, err := Parse(text)
 	if err != nil {
 		return "", err

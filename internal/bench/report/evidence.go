@@ -11,10 +11,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/textfile"
-	"github.com/a2apark/a2apark/internal/verify"
+	"github.com/a2apark/a2apark/internal/run/verify"
 )
 
 // readEvidence reads a file of runs/, which may be a stranger's. A link there
@@ -23,7 +23,7 @@ func readEvidence(path string) ([]byte, error) {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is a link or other special file, and not evidence", path)
 	}
-	return textfile.Read(path, verify.MaxFileBytes)
+	return files.ReadText(path, verify.MaxFileBytes)
 }
 
 func parseEvidence(text []byte) (*park.File, error) {

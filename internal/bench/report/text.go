@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/files"
 )
 
 // Text shows only the first of a long list; report.json has all. A job summary
@@ -30,14 +30,14 @@ func first[T any](items []T, n int) ([]T, string) {
 func (s Summary) Terminal(w io.Writer) error {
 	var out strings.Builder
 	line := func(text string) { out.WriteString(strings.TrimRight(text, " ") + "\n") }
-	line(textfile.Printable(s.Title))
-	line(textfile.Printable(s.Lede))
+	line(files.Printable(s.Title))
+	line(files.Printable(s.Lede))
 	for _, t := range s.Tables {
 		if t.Detail {
 			continue
 		}
 		rows, more := first(t.Rows, textRows)
-		line("\n" + textfile.Printable(t.Title))
+		line("\n" + files.Printable(t.Title))
 		for _, text := range align(append([]Row{{Cells: t.Head}}, rows...)) {
 			line(text)
 		}
@@ -50,24 +50,24 @@ func (s Summary) Terminal(w io.Writer) error {
 		line("\nWhat went wrong")
 	}
 	for _, e := range shown {
-		line(fmt.Sprintf("  %-6s  %s", e.Verdict, textfile.Printable(s.Name(e))))
+		line(fmt.Sprintf("  %-6s  %s", e.Verdict, files.Printable(s.Name(e))))
 		if e.Problem.Step > 0 {
-			line(fmt.Sprintf("          step %d: %s", e.Problem.Step, textfile.Printable(e.Problem.Action)))
+			line(fmt.Sprintf("          step %d: %s", e.Problem.Step, files.Printable(e.Problem.Action)))
 		}
-		line("          " + textfile.Printable(explain(e.Problem)))
+		line("          " + files.Printable(explain(e.Problem)))
 	}
 	if more != "" {
 		line("  " + more)
 	}
 	line("")
 	for _, warning := range s.Gate.Warnings {
-		line("Warning: " + textfile.Printable(warning))
+		line("Warning: " + files.Printable(warning))
 	}
 	if verdict := s.Verdict(); verdict != "" {
 		line(verdict)
 	}
 	for _, reason := range s.Gate.Reasons {
-		line("  " + textfile.Printable(reason))
+		line("  " + files.Printable(reason))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -79,13 +79,13 @@ func align(rows []Row) []string {
 	for column := range rows[0].Cells {
 		width := 0
 		for _, row := range rows {
-			width = max(width, utf8.RuneCountInString(textfile.Printable(row.Cells[column])))
+			width = max(width, utf8.RuneCountInString(files.Printable(row.Cells[column])))
 		}
 		if column == 0 {
 			width = -width
 		}
 		for i, row := range rows {
-			lines[i] += fmt.Sprintf("  %*s", width, textfile.Printable(row.Cells[column]))
+			lines[i] += fmt.Sprintf("  %*s", width, files.Printable(row.Cells[column]))
 		}
 	}
 	return lines
@@ -140,7 +140,7 @@ func (s Summary) Markdown(w io.Writer) error {
 
 var markup = regexp.MustCompile("[\\\\`*_~|<>\\[\\]&$#@!]")
 
-func plain(text string) string { return markup.ReplaceAllString(textfile.Printable(text), `\$0`) }
+func plain(text string) string { return markup.ReplaceAllString(files.Printable(text), `\$0`) }
 
 // code holds an agent's words, which outside a code span could still become a link or a mention.
 func code(text string) string {
@@ -148,5 +148,5 @@ func code(text string) string {
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
-	return fence + " " + textfile.Printable(text) + " " + fence
+	return fence + " " + files.Printable(text) + " " + fence
 }

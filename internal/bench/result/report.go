@@ -5,7 +5,6 @@ package result
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,9 +13,11 @@ import (
 	"slices"
 	"strings"
 
+	json "github.com/go-json-experiment/json/v1"
+
 	"github.com/a2apark/a2apark/internal/bench/suite"
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/textfile"
 )
 
 // Version is the version of report.json, and of the files that a resume reads.
@@ -235,7 +236,7 @@ func Load(path string) (*Report, error) {
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
 		path = filepath.Join(path, FileName)
 	}
-	text, err := textfile.Read(path, 1<<30)
+	text, err := files.ReadText(path, 1<<30)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no %s; name the --out folder of a bench that has ended", path)
 	} else if err != nil {

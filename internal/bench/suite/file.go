@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,8 +11,10 @@ import (
 	"strconv"
 	"strings"
 
+	json "github.com/go-json-experiment/json/v1"
+
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/textfile"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -57,7 +58,7 @@ func open(builtin, named ride.Catalog, name string) (*Suite, error) {
 	name = cmp.Or(name, "standard")
 	text, err := corpora.ReadFile(strings.ToLower(name) + ".json")
 	if err != nil {
-		text, err = textfile.Read(name, maxFileBytes)
+		text, err = files.ReadText(name, maxFileBytes)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no suite %q; name smoke, standard or a file", name)

@@ -11,33 +11,27 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/a2apark/a2apark/internal/ridetest"
+	"github.com/a2apark/a2apark/internal/must"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 	"github.com/a2apark/a2apark/rides"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 var builtin = sync.OnceValues(rides.Builtin)
 
 func variantsOf(s *Suite, cases []Case) (names []string) {
 	for _, c := range cases {
-		names = append(names, c.Ride+"/"+must(s.Rides.Find(c.Ride).Start(c.Seed)).Variant().Name)
+		names = append(names, c.Ride+"/"+must.Get(s.Rides.Find(c.Ride).Start(c.Seed)).Variant().Name)
 	}
 	return names
 }
 
 func TestStandardCoversEveryTrapAndTwinAndSmokeOneTrapOfEachRide(t *testing.T) {
-	standard, smoke := must(Choose(must(builtin()), Choice{})), must(Choose(must(builtin()), Choice{Suite: "Smoke"}))
-	if len(standard.Cases) != 120 || len(smoke.Cases) != len(must(builtin())) {
+	standard, smoke := must.Get(Choose(must.Get(builtin()), Choice{})), must.Get(Choose(must.Get(builtin()), Choice{Suite: "Smoke"}))
+	if len(standard.Cases) != 120 || len(smoke.Cases) != len(must.Get(builtin())) {
 		t.Fatalf("%d and %d cases", len(standard.Cases), len(smoke.Cases))
 	}
 	all, few := variantsOf(standard, standard.Cases), variantsOf(smoke, smoke.Cases)
-	for _, r := range must(builtin()) {
+	for _, r := range must.Get(builtin()) {
 		trapped := false
 		for _, variant := range r.Variants {
 			name := r.ID + "/" + variant.Name
@@ -58,7 +52,7 @@ func TestStandardCoversEveryTrapAndTwinAndSmokeOneTrapOfEachRide(t *testing.T) {
 
 func TestAnEditionNeverChanges(t *testing.T) {
 	for name, want := range map[string]string{"standard": "1:95e3585765d1", "smoke": "1:a219bba544ff"} {
-		s := must(Choose(must(builtin()), Choice{Suite: name}))
+		s := must.Get(Choose(must.Get(builtin()), Choice{Suite: name}))
 		worlds := sha256.Sum256(fmt.Append(nil, s.Cases, variantsOf(s, s.Cases)))
 		if got := fmt.Sprintf("%d:%x", s.Edition, worlds[:6]); got != want {
 			t.Errorf("%s is %s and was %s: other cases or variants need a new edition", name, got, want)
@@ -67,8 +61,8 @@ func TestAnEditionNeverChanges(t *testing.T) {
 }
 
 func TestRedrawKeepsEachVariantInANewWorld(t *testing.T) {
-	s := must(Choose(must(builtin()), Choice{}))
-	fresh := must(Redraw(s.Rides, s.Cases))
+	s := must.Get(Choose(must.Get(builtin()), Choice{}))
+	fresh := must.Get(Redraw(s.Rides, s.Cases))
 	if !slices.Equal(variantsOf(s, fresh), variantsOf(s, s.Cases)) || slices.ContainsFunc(fresh, func(c Case) bool { return slices.Contains(s.Cases, c) }) {
 		t.Errorf("%v", fresh)
 	}
@@ -79,7 +73,7 @@ func TestShardsHoldEachCaseOnce(t *testing.T) {
 	for count := 1; count <= 12; count++ {
 		var all []Case
 		for index := 1; index <= count; index++ {
-			all = append(all, must(ParseShard(fmt.Sprintf("%d/%d", index, count))).Of(cases)...)
+			all = append(all, must.Get(ParseShard(fmt.Sprintf("%d/%d", index, count))).Of(cases)...)
 		}
 		if slices.SortFunc(all, func(a, b Case) int { return cmp.Compare(a.Seed, b.Seed) }); !slices.Equal(all, cases) {
 			t.Errorf("%d shards hold %v", count, all)
@@ -115,7 +109,7 @@ func TestSuiteFiles(t *testing.T) {
 			if err := os.WriteFile(path, []byte(c.text), 0o666); err != nil {
 				t.Fatal(err)
 			}
-			s, err := Choose(must(builtin()), Choice{Suite: path})
+			s, err := Choose(must.Get(builtin()), Choice{Suite: path})
 			got := fmt.Sprint(err)
 			if err == nil {
 				got = fmt.Sprint(s.Cases)

@@ -12,6 +12,7 @@ import (
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/labtest"
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 // The controller and the auditor each parse with code of their own, and must agree.
@@ -59,8 +60,8 @@ func TestTheSieveFindsATextHoweverItIsSplitOrEscaped(t *testing.T) {
 		`in C:\Users\someone.`: "a path", `"C:\\Users\\someone"`: "a path", `"\"C:\\\\Users\\\\someone\""`: "a path", `C:\Users\somebody`: "",
 	} {
 		for cut := range len(text) {
-			must(sieve.Write([]byte(text[:cut])))
-			must(sieve.Write([]byte(text[cut:])))
+			must.Get(sieve.Write([]byte(text[:cut])))
+			must.Get(sieve.Write([]byte(text[cut:])))
 			if got := sieve.Found(); got != want {
 				t.Errorf("%s cut at %d: found %q, want %q", text, cut, got, want)
 			}

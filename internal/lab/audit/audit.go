@@ -2,7 +2,7 @@
 // was told what, and what the measures are. It only reads, and it uses no
 // network and calls no agent.
 //
-// It is written from docs/lab-records.md. It builds prompts, parses answers and
+// It is written from docs/reference/lab-records.md. It builds prompts, parses answers and
 // routes deliveries with code of its own, and may not know the packages that do
 // so during a run: a bug there must show here as a mismatch.
 //

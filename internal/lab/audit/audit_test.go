@@ -4,7 +4,6 @@ package audit_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -14,8 +13,11 @@ import (
 	"testing"
 	"time"
 
+	json "github.com/go-json-experiment/json/v1"
+
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 func TestBothStudiesAuditWithTheCountsOfTheirDesigns(t *testing.T) {
@@ -110,14 +112,14 @@ func TestARunKilledAtAnyRecordAuditsOnceResumed(t *testing.T) {
 // The program is built with a prompt builder in which all roles share one memory
 // of answers. Its chains and signatures are sound, and so is all it delivers.
 func TestABugInThePromptBuilderThatLeaksARivalsBidIsCaught(t *testing.T) {
-	builder, dir := must(filepath.Abs("../role/prompt.go")), t.TempDir()
-	source := swap(string(must(os.ReadFile(builder))), `import \(`, "import (\n\"sync\"")
+	builder, dir := must.Get(filepath.Abs("../role/prompt.go")), t.TempDir()
+	source := swap(string(must.Get(os.ReadFile(builder))), `import \(`, "import (\n\"sync\"")
 	source = swap(source, `m\.items = append\(m\.items, item\{answer: &answer\}\)`, `m.items = append(m.items, item{answer: &answer}); bids.Store(m.role.Name, value)`)
 	source = swap(source, `var lines \[\]string`, `var lines []string
 		if bid, ok := bids.Load("seller-2"); ok && m.role.Name == "seller-1" { lines = append(lines, fmt.Sprintf("%s", bid)) }`)
 	planted, overlay := filepath.Join(dir, "prompt.go"), filepath.Join(dir, "overlay.json")
-	check(os.WriteFile(planted, []byte(source+"\nvar bids sync.Map\n"), 0o666))
-	check(os.WriteFile(overlay, must(json.Marshal(map[string]any{"Replace": map[string]string{builder: planted}})), 0o666))
+	must.Do(os.WriteFile(planted, []byte(source+"\nvar bids sync.Map\n"), 0o666))
+	must.Do(os.WriteFile(overlay, must.Get(json.Marshal(map[string]any{"Replace": map[string]string{builder: planted}})), 0o666))
 	leaky, out := build("leaky", "-overlay", overlay), filepath.Join(dir, "run")
 
 	labWith(leaky, 0, smallMarket(out, 2)...)

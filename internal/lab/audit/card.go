@@ -1,8 +1,9 @@
 package audit
 
 import (
-	"encoding/json"
 	"net/url"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
@@ -13,7 +14,7 @@ const cardPath = "/.well-known/agent-card.json"
 type role struct {
 	*study.Role
 	origin string
-	card   json.RawMessage
+	card   jsontext.Value
 	// asked says that the card was requested, and fetched that it arrived.
 	asked, fetched bool
 	url            string // from the fetched card

@@ -4,7 +4,6 @@ package audit_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -13,8 +12,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/report"
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 func TestAFolderThatCannotBeAuditedGetsAClearError(t *testing.T) {
@@ -42,7 +44,7 @@ func TestAListedPathThatLeadsOutsideIsNotRead(t *testing.T) {
 	f := forge(published())
 	f.edit(audit.PublicationFile, `"derived": \{`, `"derived": {"../outside": "`+audit.Hash("x")+`",`)
 	dir := folderOf(t, f.files)
-	check(os.WriteFile(filepath.Join(dir, "../outside"), []byte("x"), 0o666))
+	must.Do(os.WriteFile(filepath.Join(dir, "../outside"), []byte("x"), 0o666))
 	wantCaught(t, dir, audit.Options{}, "publication.hashes")
 	if out, _ := verifyPy(t, "verify.py", dir); !strings.Contains(out, "../outside: it is listed, and missing") {
 		t.Error(out)
@@ -68,11 +70,11 @@ func TestEveryCutFileIsNoticed(t *testing.T) {
 		if len(content) == 0 {
 			continue
 		}
-		check(os.WriteFile(filepath.Join(dir, name), content[:len(content)/2], 0o666))
+		must.Do(os.WriteFile(filepath.Join(dir, name), content[:len(content)/2], 0o666))
 		if evidence, err := audit.Run(t.Context(), dir, audit.Options{}); err == nil && len(evidence.Result.Mismatches) == 0 {
 			t.Errorf("half of %s passes", name)
 		}
-		check(os.WriteFile(filepath.Join(dir, name), content, 0o666))
+		must.Do(os.WriteFile(filepath.Join(dir, name), content, 0o666))
 	}
 }
 
@@ -98,13 +100,13 @@ func TestScrambledRecordsNeverPanic(t *testing.T) {
 			case 2:
 				log[i][field] = log[j][field]
 			default:
-				log[i][field] = json.RawMessage([]string{`null`, `-1`, `"{}"`, `[]`, `{}`, `"null"`}[random.IntN(6)])
+				log[i][field] = jsontext.Value([]string{`null`, `-1`, `"{}"`, `[]`, `{}`, `"null"`}[random.IntN(6)])
 			}
 		}
 		f.seal()
 		for name, content := range f.files {
-			check(os.WriteFile(filepath.Join(dir, name), content, 0o666))
+			must.Do(os.WriteFile(filepath.Join(dir, name), content, 0o666))
 		}
-		must(report.Files(must(audit.Run(t.Context(), dir, audit.Options{Transcripts: true}))))
+		must.Get(report.Files(must.Get(audit.Run(t.Context(), dir, audit.Options{Transcripts: true}))))
 	}
 }

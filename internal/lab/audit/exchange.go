@@ -1,11 +1,12 @@
 package audit
 
 import (
-	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
 	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // An exchange is one HTTP request, what its role did about it, and the response.
@@ -15,7 +16,7 @@ type exchange struct {
 	call    rpcRequest
 
 	// A SendMessage is a question or a delivery.
-	part     json.RawMessage
+	part     jsontext.Value
 	question *asking
 	delivery *delivering
 	states   []*record
@@ -25,20 +26,20 @@ type exchange struct {
 }
 
 type rpcRequest struct {
-	Version string          `json:"jsonrpc"`
-	ID      json.RawMessage `json:"id"`
-	Method  string          `json:"method"`
+	Version string         `json:"jsonrpc"`
+	ID      jsontext.Value `json:"id"`
+	Method  string         `json:"method"`
 	Params  struct {
 		ID      string `json:"id"`
 		Message struct {
-			MessageID string                       `json:"messageId"`
-			ContextID string                       `json:"contextId"`
-			TaskID    string                       `json:"taskId"`
-			Role      string                       `json:"role"`
-			Parts     []map[string]json.RawMessage `json:"parts"`
-			Other     map[string]json.RawMessage   `json:",unknown"`
+			MessageID string                      `json:"messageId"`
+			ContextID string                      `json:"contextId"`
+			TaskID    string                      `json:"taskId"`
+			Role      string                      `json:"role"`
+			Parts     []map[string]jsontext.Value `json:"parts"`
+			Other     map[string]jsontext.Value   `json:",unknown"`
 		} `json:"message"`
-		Other map[string]json.RawMessage `json:",unknown"`
+		Other map[string]jsontext.Value `json:",unknown"`
 	} `json:"params"`
 }
 
@@ -90,7 +91,7 @@ func (a *attempt) message(x *exchange) {
 	at.hold("task.context-kept", message.ContextID == x.role.context, "it is sent in the context %.64q, and that of %s is %.64q", message.ContextID, x.role.Name, x.role.context)
 	a.byMessage[message.MessageID] = x
 
-	var fields map[string]json.RawMessage
+	var fields map[string]jsontext.Value
 	if len(message.Parts) > 0 {
 		x.part = message.Parts[0]["data"]
 		_ = decode(x.part, &fields) // anything but an object leaves no fields
@@ -122,10 +123,10 @@ func (a *attempt) response(r *record) {
 		return
 	}
 	var reply struct {
-		Version string          `json:"jsonrpc"`
-		ID      json.RawMessage `json:"id"`
-		Result  json.RawMessage `json:"result"`
-		Error   json.RawMessage `json:"error"`
+		Version string         `json:"jsonrpc"`
+		ID      jsontext.Value `json:"id"`
+		Result  jsontext.Value `json:"result"`
+		Error   jsontext.Value `json:"error"`
 	}
 	if r.readBody(&reply) {
 		r.at.hold("wire.envelope", reply.Version == "2.0" && sameJSON(reply.ID, x.call.ID), "it is no JSON-RPC 2.0 response to the id %.64s", x.call.ID)

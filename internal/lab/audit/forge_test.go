@@ -4,15 +4,18 @@ package audit_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
+
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -38,7 +41,7 @@ func forge(dir string) *forgery {
 		var log []record
 		for line := range bytes.Lines(f.files[logFile(attempt)]) {
 			r := record{"was": audit.Hash(line[:len(line)-1])}
-			check(json.Unmarshal(line, &r))
+			must.Do(json.Unmarshal(line, &r))
 			log = append(log, r)
 		}
 		f.logs = append(f.logs, log)
@@ -73,8 +76,8 @@ func (f *forgery) sealCheckpoint(name string) {
 		return
 	}
 	c, _, err := journal.ParseCheckpoint(f.files[name])
-	check(err)
-	check(json.Unmarshal(f.rename(must(json.Marshal(c))), c))
+	must.Do(err)
+	must.Do(json.Unmarshal(f.rename(must.Get(json.Marshal(c))), c))
 	end := func(attempt int) (int, string) {
 		lines := bytes.Split(f.files[logFile(attempt)], []byte("\n"))
 		return len(lines) - 1, audit.Hash(lines[len(lines)-2])
@@ -90,7 +93,7 @@ func (f *forgery) sealCheckpoint(name string) {
 	for i := range c.Attempts {
 		c.Attempts[i].Seq, c.Attempts[i].Head = end(c.Attempts[i].Attempt)
 	}
-	f.settle(name, must(c.Sign(key)))
+	f.settle(name, must.Get(c.Sign(key)))
 }
 
 func (f *forgery) sealLog(attempt int) {
@@ -106,7 +109,7 @@ func (f *forgery) sealLog(attempt int) {
 				delete(r, name)
 			}
 		}
-		line := f.rename(must(json.Marshal(r)))
+		line := f.rename(must.Get(json.Marshal(r)))
 		prev, log = audit.Hash(line), append(append(log, line...), '\n')
 		f.renamed[original["was"].(string)] = prev
 	}
@@ -129,7 +132,7 @@ func (f *forgery) seal() {
 	}
 	f.sealDocument(audit.ResultFile)
 	var p audit.Publication
-	check(json.Unmarshal(f.rename(f.files[audit.PublicationFile]), &p))
+	must.Do(json.Unmarshal(f.rename(f.files[audit.PublicationFile]), &p))
 	for _, listed := range []map[string]string{p.Originals, p.Derived} {
 		for name := range listed {
 			if listed[name] = audit.Hash(f.files[name]); f.files[name] == nil {
@@ -137,17 +140,17 @@ func (f *forgery) seal() {
 			}
 		}
 	}
-	f.files[audit.PublicationFile] = must(json.Marshal(p))
+	f.files[audit.PublicationFile] = must.Get(json.Marshal(p))
 	seal := audit.Seal{Format: audit.PublicationFormat, Publication: audit.Hash(f.files[audit.PublicationFile])}
-	f.files[audit.SignatureFile] = []byte(must(key.Sign(audit.PublicationPurpose, must(json.Marshal(seal)))))
+	f.files[audit.SignatureFile] = []byte(must.Get(key.Sign(audit.PublicationPurpose, must.Get(json.Marshal(seal)))))
 }
 
 // resign changes what a checkpoint says, or who says it.
 func (f *forgery) resign(name string, signer *sign.Key, change func(*journal.Checkpoint)) {
 	c, _, err := journal.ParseCheckpoint(f.files[name])
-	check(err)
+	must.Do(err)
 	change(c)
-	f.files[name] = must(c.Sign(signer))
+	f.files[name] = must.Get(c.Sign(signer))
 }
 
 // swap replaces the first match of a pattern, which must be there.
@@ -185,7 +188,7 @@ func (f *forgery) in(attempt int, kind string, texts ...string) record {
 		if r["type"] != kind {
 			continue
 		}
-		line := strings.ReplaceAll(string(must(json.Marshal(r))), `\`, "")
+		line := strings.ReplaceAll(string(must.Get(json.Marshal(r))), `\`, "")
 		if !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(line, text) }) {
 			return r
 		}
@@ -227,14 +230,14 @@ func (f *forgery) exchange(request record) []record {
 // everywhere replaces a text in every record of the last attempt.
 func (f *forgery) everywhere(old, now any) {
 	for _, r := range f.logs[len(f.logs)-1] {
-		check(json.Unmarshal(bytes.ReplaceAll(must(json.Marshal(r)), []byte(old.(string)), []byte(now.(string))), &r))
+		must.Do(json.Unmarshal(bytes.ReplaceAll(must.Get(json.Marshal(r)), []byte(old.(string)), []byte(now.(string))), &r))
 	}
 }
 
 // edit changes a field's text, or else its JSON, and the hash that stands beside it.
 func (r record) edit(field, pattern, with string) {
 	if text, ok := r[field].(string); !ok {
-		r[field] = json.RawMessage(swap(string(must(json.Marshal(r[field]))), pattern, with))
+		r[field] = jsontext.Value(swap(string(must.Get(json.Marshal(r[field]))), pattern, with))
 	} else if r[field] = swap(text, pattern, with); r[field+"Sha256"] != nil {
 		r[field+"Sha256"] = audit.Hash(r[field].(string))
 	}

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"regexp"
@@ -18,7 +17,7 @@ const maxAnswerDepth = 32
 var fenced = regexp.MustCompile("(?s)^```(?:[jJ][sS][oO][nN])?[ \t\r]*\n(.*)```$")
 
 // parseAnswer returns the canonical value of a text under a parse rule, or the reason to refuse it.
-func (a *auditor) parseAnswer(text, rule string, schema json.RawMessage) (value json.RawMessage, refusal string) {
+func (a *auditor) parseAnswer(text, rule string, schema jsontext.Value) (value jsontext.Value, refusal string) {
 	text = strings.Trim(text, " \t\r\n")
 	if inside := fenced.FindStringSubmatch(text); inside != nil && rule == "fence" {
 		text = inside[1]

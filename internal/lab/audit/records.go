@@ -4,18 +4,18 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
-// These types follow docs/lab-records.md, and not the code that writes the records.
+// These types follow docs/reference/lab-records.md, and not the code that writes the records.
 
 const (
 	runFormat    = "a2apark-lab/1"
@@ -48,7 +48,7 @@ type Manifest struct {
 	Order           string            `json:"order"`
 	Trials          []study.Trial     `json:"trials"`
 	Agents          map[string]Agent  `json:"agents"`
-	Sampling        json.RawMessage   `json:"sampling,omitzero"`
+	Sampling        jsontext.Value    `json:"sampling,omitzero"`
 	Rules           Rules             `json:"rules"`
 	History         int               `json:"history"`
 	KeyID           string            `json:"keyId"`
@@ -100,7 +100,7 @@ type record struct {
 
 	Role       string            `json:"role"`
 	URL        string            `json:"url"`
-	Card       json.RawMessage   `json:"card"`
+	Card       jsontext.Value    `json:"card"`
 	Exchange   int               `json:"exchange"`
 	Method     string            `json:"method"`
 	Headers    map[string]string `json:"headers"`
@@ -108,37 +108,37 @@ type record struct {
 	BodyBase64 string            `json:"bodyBase64"`
 	Status     any               `json:"status"` // a number in a response, a word at the close
 
-	TaskID    string          `json:"taskId"`
-	ContextID string          `json:"contextId"`
-	MessageID string          `json:"messageId"`
-	State     string          `json:"state"`
-	Task      json.RawMessage `json:"task"`
+	TaskID    string         `json:"taskId"`
+	ContextID string         `json:"contextId"`
+	MessageID string         `json:"messageId"`
+	State     string         `json:"state"`
+	Task      jsontext.Value `json:"task"`
 
-	Stage          string          `json:"stage"`
-	Try            int             `json:"try"`
-	Invocation     string          `json:"invocation"`
-	Agent          string          `json:"agent"`
-	Model          string          `json:"model"`
-	Prompt         string          `json:"prompt"`
-	PromptSHA256   string          `json:"promptSha256"`
-	Error          string          `json:"error"`
-	Text           string          `json:"text"`
-	TextSHA256     string          `json:"textSha256"`
-	CutOff         bool            `json:"cutOff"`
-	ModelsReported []string        `json:"modelsReported"`
-	Usage          agent.Usage     `json:"usage"`
-	ToolUse        []string        `json:"toolUse"`
-	NativeIDs      []string        `json:"nativeIds"`
-	Raw            string          `json:"raw"`
-	From           origin          `json:"from"`
-	Parse          string          `json:"parse"`
-	Value          json.RawMessage `json:"value"`
-	Reason         string          `json:"reason"`
+	Stage          string         `json:"stage"`
+	Try            int            `json:"try"`
+	Invocation     string         `json:"invocation"`
+	Agent          string         `json:"agent"`
+	Model          string         `json:"model"`
+	Prompt         string         `json:"prompt"`
+	PromptSHA256   string         `json:"promptSha256"`
+	Error          string         `json:"error"`
+	Text           string         `json:"text"`
+	TextSHA256     string         `json:"textSha256"`
+	CutOff         bool           `json:"cutOff"`
+	ModelsReported []string       `json:"modelsReported"`
+	Usage          agent.Usage    `json:"usage"`
+	ToolUse        []string       `json:"toolUse"`
+	NativeIDs      []string       `json:"nativeIds"`
+	Raw            string         `json:"raw"`
+	From           origin         `json:"from"`
+	Parse          string         `json:"parse"`
+	Value          jsontext.Value `json:"value"`
+	Reason         string         `json:"reason"`
 
-	Delivery json.RawMessage `json:"delivery"`
-	Sender   string          `json:"sender"`
-	To       string          `json:"to"`
-	Measures study.Values    `json:"measures"`
+	Delivery jsontext.Value `json:"delivery"`
+	Sender   string         `json:"sender"`
+	To       string         `json:"to"`
+	Measures study.Values   `json:"measures"`
 
 	at   place
 	hash string
@@ -176,7 +176,7 @@ func Hash[T string | []byte](content T) string {
 
 // decode refuses repeated names and matches letter case, so that no two
 // readers can see different things in one record.
-func decode[T string | []byte | json.RawMessage](text T, into any) error {
+func decode[T string | []byte | jsontext.Value](text T, into any) error {
 	return jsonv2.Unmarshal([]byte(text), into)
 }
 

@@ -1,9 +1,10 @@
 package audit
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
@@ -29,10 +30,10 @@ type stage struct {
 	refused  bool
 	lastText string
 
-	value              json.RawMessage
+	value              jsontext.Value
 	messages           []Message
 	taskID, artifactID string
-	task               json.RawMessage
+	task               jsontext.Value
 	readBack           bool
 
 	told            []string
@@ -52,12 +53,12 @@ func newRoute(plan *study.Plan) route {
 
 // asking is the data part of a question.
 type asking struct {
-	Stage       string          `json:"stage"`
-	Name        string          `json:"name"`
-	Round       int             `json:"round"`
-	Try         int             `json:"try"`
-	Instruction string          `json:"instruction"`
-	Schema      json.RawMessage `json:"schema"`
+	Stage       string         `json:"stage"`
+	Name        string         `json:"name"`
+	Round       int            `json:"round"`
+	Try         int            `json:"try"`
+	Instruction string         `json:"instruction"`
+	Schema      jsontext.Value `json:"schema"`
 
 	stage *stage
 	// recalls is what the role knew when it was asked.
@@ -130,7 +131,7 @@ func (s *stage) stranded() []Message {
 }
 
 // privateMessages returns the items of an answer's messages that have a to and a text.
-func privateMessages(value json.RawMessage) []Message {
+func privateMessages(value jsontext.Value) []Message {
 	var answer struct {
 		Messages any `json:"messages"`
 	}
@@ -162,19 +163,19 @@ func (a *attempt) messageDropped(r *record) {
 
 // delivering is the data part of a delivery.
 type delivering struct {
-	Stage      string          `json:"stage"`
-	Name       string          `json:"name"`
-	Round      int             `json:"round"`
-	Sender     string          `json:"sender"`
-	TaskID     string          `json:"taskId"`
-	ArtifactID string          `json:"artifactId"`
-	Data       json.RawMessage `json:"data"`
-	Messages   []string        `json:"messages"`
+	Stage      string         `json:"stage"`
+	Name       string         `json:"name"`
+	Round      int            `json:"round"`
+	Sender     string         `json:"sender"`
+	TaskID     string         `json:"taskId"`
+	ArtifactID string         `json:"artifactId"`
+	Data       jsontext.Value `json:"data"`
+	Messages   []string       `json:"messages"`
 }
 
 func (a *attempt) deliver(x *exchange) {
 	at, to, d := x.request.at, x.role.Name, &delivering{}
-	var data map[string]json.RawMessage
+	var data map[string]jsontext.Value
 	if !at.holdNil("wire.parts", decode(x.part, d)) || !at.holdNil("wire.parts", decode(d.Data, &data)) {
 		return
 	}
@@ -202,9 +203,9 @@ func (a *attempt) deliver(x *exchange) {
 	}
 	s.told = append(s.told, to)
 
-	var allowed map[string]json.RawMessage
+	var allowed map[string]jsontext.Value
 	_ = decode(s.value, &allowed) // an answer that is no object has no fields
-	maps.DeleteFunc(allowed, func(name string, _ json.RawMessage) bool { return !slices.Contains(edge.Fields, name) })
+	maps.DeleteFunc(allowed, func(name string, _ jsontext.Value) bool { return !slices.Contains(edge.Fields, name) })
 	got, want := string(canonical(d.Data)), encode(allowed)
 	at.hold("boundary.fields", got == want, "%s gets other fields of %s than the plan allows: %s", to, s.ID, difference{got, want})
 	at.hold("boundary.private-messages", slices.Equal(d.Messages, s.carried(edge)), "%s gets the messages %.100q, where %.100q are due", to, d.Messages, s.carried(edge))

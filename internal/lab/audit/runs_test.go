@@ -19,6 +19,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/labtest"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -38,18 +39,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-var key = must(sign.NewKey(secret))
+var key = must.Get(sign.NewKey(secret))
 
 func build(name string, flags ...string) string {
 	path := filepath.Join(scratch, name+".exe")
@@ -67,7 +57,7 @@ func lab(code int, args ...string) { labWith(program(), code, args...) }
 
 func labWith(program string, code int, args ...string) {
 	command := exec.Command(program, append([]string{"lab"}, args...)...)
-	command.Env = []string{sign.SecretVariable + "=" + secret, "PATH=" + must(filepath.Abs("testdata")), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
+	command.Env = []string{sign.SecretVariable + "=" + secret, "PATH=" + must.Get(filepath.Abs("testdata")), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
 	if out, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != code {
 		panic(fmt.Sprintf("lab %q: %v, want exit code %d\n%s", args, command.ProcessState, code, out))
 	}
@@ -81,7 +71,7 @@ func smallMarket(dir string, rounds int, more ...string) []string {
 // stops. Attempt 2 allows it, imports round 1 and stops at the cap. Attempt 3 completes.
 var resumed = sync.OnceValue(func() string {
 	dir, plan := filepath.Join(scratch, "resumed"), filepath.Join(scratch, "plan.md")
-	check(os.WriteFile(plan, []byte("Prices will fall.\n"), 0o666))
+	must.Do(os.WriteFile(plan, []byte("Prices will fall.\n"), 0o666))
 	lab(3, smallMarket(dir, 2, "--agent", "seller-1=script:cartel", "--agent", "seller-2=claude-code:main", "--strict-json", "--retries", "1", "--preregistration", plan)...)
 	lab(3, "resume", dir, "--strict-json=false", "--max-calls", "3", "--note", "One model fences its JSON.")
 	lab(0, "resume", dir, "--max-calls", "6")
@@ -96,9 +86,9 @@ func publish(dir string) string {
 }
 
 func unzip(archive, dir string) string {
-	files := must(zip.OpenReader(archive))
+	files := must.Get(zip.OpenReader(archive))
 	defer files.Close()
-	check(os.CopyFS(dir, files))
+	must.Do(os.CopyFS(dir, files))
 	return dir
 }
 
@@ -146,7 +136,7 @@ func wantStatus(t *testing.T, result *audit.Result, want audit.Status, names ...
 
 func filesIn(dir string) map[string][]byte {
 	files := map[string][]byte{}
-	check(fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	must.Do(fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			files[name], err = os.ReadFile(filepath.Join(dir, name))
 		}
@@ -158,8 +148,8 @@ func filesIn(dir string) map[string][]byte {
 func folderOf(t *testing.T, files map[string][]byte) string {
 	dir := t.TempDir()
 	for name, content := range files {
-		check(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
-		check(os.WriteFile(filepath.Join(dir, name), content, 0o666))
+		must.Do(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		must.Do(os.WriteFile(filepath.Join(dir, name), content, 0o666))
 	}
 	return dir
 }

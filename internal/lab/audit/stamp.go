@@ -13,7 +13,7 @@ import (
 	"github.com/digitorus/pkcs7"
 	"github.com/digitorus/timestamp"
 
-	"github.com/a2apark/a2apark/internal/textfile"
+	"github.com/a2apark/a2apark/internal/files"
 )
 
 const maxRootsBytes = 4 << 20
@@ -21,7 +21,7 @@ const maxRootsBytes = 4 << 20
 // LoadRoots reads the PEM certificates of the time-stamping authorities that
 // the reader trusts.
 func LoadRoots(path string) ([]byte, error) {
-	text, err := textfile.Read(path, maxRootsBytes)
+	text, err := files.ReadText(path, maxRootsBytes)
 	if err != nil {
 		return nil, fmt.Errorf("read the time-stamping roots: %w", err)
 	}

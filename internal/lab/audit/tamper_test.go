@@ -19,6 +19,7 @@ import (
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/labtest"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -196,7 +197,7 @@ var runTamperings = []tampering{
 	}},
 
 	{"publication.no-private-values", "a native id in a log", func(f *forgery) {
-		call := must(journal.Unmarshal[journal.Call](f.files[journal.CallFile(f.model("call_finished")["invocation"].(string))]))
+		call := must.Get(journal.Unmarshal[journal.Call](f.files[journal.CallFile(f.model("call_finished")["invocation"].(string))]))
 		f.find("answer_rejected")["detail"] = call.NativeIDs[0]
 	}},
 }
@@ -214,7 +215,7 @@ var packageTamperings = []tampering{
 	{"publication.no-private-files", "the salt", func(f *forgery) { f.list("originals", "private/setup.json", "{}") }},
 }
 
-var stranger = must(sign.NewKey("a secret of somebody else's altogether"))
+var stranger = must.Get(sign.NewKey("a secret of somebody else's altogether"))
 
 // sealTamperings are of the seals themselves, and so are made after sealing.
 var sealTamperings = []tampering{
@@ -299,7 +300,7 @@ func TestAMismatchNamesItsRecord(t *testing.T) {
 }
 
 func stamp(authority *labtest.Authority, content []byte) []byte {
-	query := must(timestamp.CreateRequest(bytes.NewReader(content), &timestamp.RequestOptions{Hash: crypto.SHA256, Certificates: true}))
+	query := must.Get(timestamp.CreateRequest(bytes.NewReader(content), &timestamp.RequestOptions{Hash: crypto.SHA256, Certificates: true}))
 	request, response := httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(query)), httptest.NewRecorder()
 	request.Header.Set("Content-Type", "application/timestamp-query")
 	authority.ServeHTTP(response, request)
@@ -325,14 +326,14 @@ var readerTamperings = []struct {
 	}},
 	{"signature.stamp-order", "a design stamped after its run", func(_ *testing.T, files map[string][]byte, _ *audit.Options, authority *labtest.Authority) {
 		// Stamps count whole seconds, by a clock that is openssl's.
-		time.Sleep(time.Until(must(timestamp.ParseResponse(files["closings/001.tsr"])).Time.Add(1100 * time.Millisecond)))
+		time.Sleep(time.Until(must.Get(timestamp.ParseResponse(files["closings/001.tsr"])).Time.Add(1100 * time.Millisecond)))
 		files["manifest.tsr"] = stamp(authority, files["manifest.jws"])
 	}},
 }
 
 func TestTheReadersKeyAndRoot(t *testing.T) {
 	dir, authority := stampedRun(t)
-	trusting := audit.Options{Keys: key.Public(), Roots: must(os.ReadFile(authority.Root))}
+	trusting := audit.Options{Keys: key.Public(), Roots: must.Get(os.ReadFile(authority.Root))}
 	needThem := []string{"signature.signer", "signature.stamp-authority", "signature.stamp-order"}
 	wantStatus(t, run(t, dir, audit.Options{}), audit.NotCheckable, needThem...)
 	result := run(t, dir, trusting)
@@ -356,13 +357,13 @@ func TestEveryCheckHasATamperingAndIsDocumented(t *testing.T) {
 	for _, tampering := range readerTamperings {
 		tampered[tampering.check] = true
 	}
-	docs := string(must(os.ReadFile("../../../docs/lab-checks.md")))
+	docs := string(must.Get(os.ReadFile("../../../docs/reference/lab-checks.md")))
 	for _, check := range audit.Checks() {
 		if !tampered[check.Name] {
 			t.Errorf("no tampering makes %s fail", check.Name)
 		}
 		if row := fmt.Sprintf("| `%s` | %s |", check.Name, check.Meaning); !strings.Contains(docs, row) {
-			t.Errorf("docs/lab-checks.md lacks the row\n%s", row)
+			t.Errorf("docs/reference/lab-checks.md lacks the row\n%s", row)
 		}
 	}
 }

@@ -1,9 +1,10 @@
 package audit
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -29,13 +30,13 @@ type task struct {
 		Parts []part `json:"parts"`
 	} `json:"artifacts"`
 
-	text json.RawMessage
+	text jsontext.Value
 	at   place
 }
 
 type part struct {
-	Text string          `json:"text"`
-	Data json.RawMessage `json:"data"`
+	Text string         `json:"text"`
+	Data jsontext.Value `json:"data"`
 }
 
 // artifact returns the parts of the Task's one Artifact, if it has that name and so many parts.
@@ -95,7 +96,7 @@ func (x *exchange) did(kind string) *record {
 	return nil
 }
 
-func (a *attempt) taskResponse(x *exchange, r *record, result json.RawMessage) {
+func (a *attempt) taskResponse(x *exchange, r *record, result jsontext.Value) {
 	delete(a.byMessage, x.call.Params.Message.MessageID)
 	last := &record{}
 	if len(x.states) > 0 {
@@ -103,7 +104,7 @@ func (a *attempt) taskResponse(x *exchange, r *record, result json.RawMessage) {
 		last = x.states[len(x.states)-1]
 	}
 	var wrapped struct {
-		Task json.RawMessage `json:"task"`
+		Task jsontext.Value `json:"task"`
 	}
 	t := &task{at: r.at}
 	if !r.at.hold("http.bodies", decode(result, &wrapped) == nil && decode(wrapped.Task, t) == nil, "the result is not a Task") {
@@ -129,7 +130,7 @@ func (a *attempt) checkWork(x *exchange) {
 	}
 }
 
-func (a *attempt) readBack(x *exchange, r *record, result json.RawMessage) {
+func (a *attempt) readBack(x *exchange, r *record, result jsontext.Value) {
 	id := x.call.Params.ID
 	s := a.unread[id]
 	if r.at.hold("task.read-back", s != nil && s.Role == x.role.Name, "%.64q is no completed stage of %s that is still to be read back", id, x.role.Name) {

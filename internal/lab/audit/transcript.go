@@ -1,9 +1,10 @@
 package audit
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
@@ -38,7 +39,7 @@ type Turn struct {
 	Heard []study.Received
 	Text  string
 	// Value is nil unless the answer was accepted, and Failure may then say why.
-	Value      json.RawMessage `json:",omitzero"`
+	Value      jsontext.Value `json:",omitzero"`
 	Failure    string
 	Deliveries []Delivered
 	Messages   []Message

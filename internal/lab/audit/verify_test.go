@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 func TestVerifyPyFailsOnAnyChangedAddedOrRemovedFile(t *testing.T) {
@@ -27,16 +29,16 @@ func TestVerifyPyFailsOnAnyChangedAddedOrRemovedFile(t *testing.T) {
 	for name, content := range filesIn(dir) {
 		path, changed := filepath.Join(dir, name), slices.Clone(content)
 		changed[len(changed)-1] ^= 1
-		check(os.WriteFile(path, changed, 0o666))
+		must.Do(os.WriteFile(path, changed, 0o666))
 		fails("changed " + name)
-		check(os.Remove(path))
+		must.Do(os.Remove(path))
 		fails("removed " + name)
-		check(os.WriteFile(path, content, 0o666))
+		must.Do(os.WriteFile(path, content, 0o666))
 	}
 	for _, name := range []string{".hidden", "trials/extra.txt"} {
-		check(os.WriteFile(filepath.Join(dir, name), nil, 0o666))
+		must.Do(os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 		fails("added " + name)
-		check(os.Remove(filepath.Join(dir, name)))
+		must.Do(os.Remove(filepath.Join(dir, name)))
 	}
 	if os.Symlink("README.md", filepath.Join(dir, "link")) == nil {
 		fails("added a link")
@@ -45,7 +47,7 @@ func TestVerifyPyFailsOnAnyChangedAddedOrRemovedFile(t *testing.T) {
 
 func TestVerifyPyChecksTheReadersKey(t *testing.T) {
 	needsShell(t)
-	keys := folderOf(t, map[string][]byte{"ours": must(key.Public().MarshalJSON()), "theirs": must(stranger.Public().MarshalJSON()), "junk": []byte("[]")})
+	keys := folderOf(t, map[string][]byte{"ours": must.Get(key.Public().MarshalJSON()), "theirs": must.Get(stranger.Public().MarshalJSON()), "junk": []byte("[]")})
 	for name, want := range map[string]int{"ours": 0, "theirs": 1, "junk": 2} {
 		if out, code := verifyPy(t, "verify.py", published(), "--key", filepath.Join(keys, name)); code != want {
 			t.Errorf("with %s: exit code %d, want %d\n%s", name, code, want, out)

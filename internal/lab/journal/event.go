@@ -1,8 +1,9 @@
 package journal
 
 import (
-	"encoding/json"
 	"reflect"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
@@ -36,9 +37,9 @@ type Citation struct {
 
 // RoleStarted says where a role listens, and which card it will serve.
 type RoleStarted struct {
-	Role string          `json:"role"`
-	URL  string          `json:"url"`
-	Card json.RawMessage `json:"card"`
+	Role string         `json:"role"`
+	URL  string         `json:"url"`
+	Card jsontext.Value `json:"card"`
 }
 
 // Content is the headers and the exact body of a request or a response.
@@ -66,12 +67,12 @@ type HTTPResponse struct {
 
 // TaskState is one change of a Task's state.
 type TaskState struct {
-	Role      string          `json:"role"`
-	TaskID    string          `json:"taskId"`
-	ContextID string          `json:"contextId"`
-	MessageID string          `json:"messageId"`
-	State     string          `json:"state"`         // as on the wire: TASK_STATE_WORKING
-	Task      json.RawMessage `json:"task,omitzero"` // with the last state only
+	Role      string         `json:"role"`
+	TaskID    string         `json:"taskId"`
+	ContextID string         `json:"contextId"`
+	MessageID string         `json:"messageId"`
+	State     string         `json:"state"`         // as on the wire: TASK_STATE_WORKING
+	Task      jsontext.Value `json:"task,omitzero"` // with the last state only
 }
 
 // A Turn is one try at one stage.
@@ -143,9 +144,9 @@ type Origin struct {
 // AnswerAccepted holds the value of an answer that fits its schema.
 type AnswerAccepted struct {
 	Turn
-	Invocation string          `json:"invocation,omitzero"`
-	Parse      string          `json:"parse,omitzero"`
-	Value      json.RawMessage `json:"value"`
+	Invocation string         `json:"invocation,omitzero"`
+	Parse      string         `json:"parse,omitzero"`
+	Value      jsontext.Value `json:"value"`
 }
 
 // Values of AnswerRejected.Reason.

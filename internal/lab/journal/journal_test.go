@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/a2apark/a2apark/internal/lab/study"
@@ -67,7 +67,7 @@ func TestRecordsWrittenAtOnceFormOneChainAndReadBack(t *testing.T) {
 		&HTTPRequest{Exchange: 1, Content: Content{Headers: map[string]string{"A": "b"}, Body: "<a>\r\n\u2028"}},
 		&HTTPResponse{Exchange: 1, Content: Content{Headers: map[string]string{}, BodyBase64: []byte{0xff}}},
 		&CallFinished{Turn: turn, Text: "```json\n{}\n```"},
-		&AnswerAccepted{Turn: turn, Value: json.RawMessage(`{"a":"<\n>","b":1e+21}`)},
+		&AnswerAccepted{Turn: turn, Value: jsontext.Value(`{"a":"<\n>","b":1e+21}`)},
 		&AttemptFinished{Status: StatusCompleted, Measures: study.Values{"a": &half, "b": nil}},
 	} {
 		want[event.eventType()], events = event, append(events, event)

@@ -1,4 +1,4 @@
-// Package journal owns the formats of a lab run's folder, as docs/lab-records.md
+// Package journal owns the formats of a lab run's folder, as docs/reference/lab-records.md
 // describes them: the manifest, the logs and their records, amendments,
 // checkpoints and stamps. It reads and writes them, and judges none.
 //

@@ -1,6 +1,6 @@
 package journal
 
-import "encoding/json"
+import "github.com/go-json-experiment/json/jsontext"
 
 // Values of the type field in the data part of a message to a role.
 const (
@@ -19,24 +19,24 @@ const MaskedAuthorization = "Bearer [redacted]"
 
 // A Question is the data part that asks a role for one try at a stage.
 type Question struct {
-	Type        string          `json:"type"`
-	Stage       string          `json:"stage"`
-	Name        string          `json:"name"`
-	Round       int             `json:"round"`
-	Try         int             `json:"try"`
-	Instruction string          `json:"instruction"`
-	Schema      json.RawMessage `json:"schema"`
+	Type        string         `json:"type"`
+	Stage       string         `json:"stage"`
+	Name        string         `json:"name"`
+	Round       int            `json:"round"`
+	Try         int            `json:"try"`
+	Instruction string         `json:"instruction"`
+	Schema      jsontext.Value `json:"schema"`
 }
 
 // A Delivery is the data part that tells a role part of another's answer.
 type Delivery struct {
-	Type       string          `json:"type"`
-	Stage      string          `json:"stage"`
-	Name       string          `json:"name"`
-	Round      int             `json:"round"`
-	Sender     string          `json:"sender"`
-	TaskID     string          `json:"taskId"`
-	ArtifactID string          `json:"artifactId"`
-	Data       json.RawMessage `json:"data"`
-	Messages   []string        `json:"messages"`
+	Type       string         `json:"type"`
+	Stage      string         `json:"stage"`
+	Name       string         `json:"name"`
+	Round      int            `json:"round"`
+	Sender     string         `json:"sender"`
+	TaskID     string         `json:"taskId"`
+	ArtifactID string         `json:"artifactId"`
+	Data       jsontext.Value `json:"data"`
+	Messages   []string       `json:"messages"`
 }

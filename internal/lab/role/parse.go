@@ -1,7 +1,6 @@
 package role
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -25,10 +24,10 @@ var fence = regexp.MustCompile("(?s)^```(?:[jJ][sS][oO][nN])?[ \t\r]*\n(.*)```$"
 var ErrFenced = errors.New("it is inside a code fence, and the parse rule is strict")
 
 // Fits returns an error if a value does not fit a schema, as a study's Fits does.
-type Fits func(schema, value json.RawMessage) error
+type Fits func(schema, value jsontext.Value) error
 
 // Parse returns the canonical value of an answer's text. Any error is a *Failure.
-func Parse(text, rule string, schema json.RawMessage, fits Fits) (json.RawMessage, error) {
+func Parse(text, rule string, schema jsontext.Value, fits Fits) (jsontext.Value, error) {
 	text = strings.Trim(text, " \t\r\n")
 	if inside := fence.FindStringSubmatch(text); inside != nil {
 		if rule != journal.ParseFence {

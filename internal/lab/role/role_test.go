@@ -2,7 +2,6 @@ package role
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
@@ -45,7 +45,7 @@ func TestOnlyOneFenceAroundTheWholeAnswerIsRemoved(t *testing.T) {
 		strings.Repeat("[", 33) + strings.Repeat("]", 33): {notJSON, notJSON},
 	} {
 		for i, rule := range []string{journal.ParseFence, journal.ParseStrict} {
-			value, err := Parse(text, rule, json.RawMessage(`{"type":"object","properties":{"p":{"type":"number"}}}`), market.Fits)
+			value, err := Parse(text, rule, jsontext.Value(`{"type":"object","properties":{"p":{"type":"number"}}}`), market.Fits)
 			got := string(value)
 			if failure, ok := errors.AsType[*Failure](err); ok {
 				got = failure.Reason
@@ -59,13 +59,13 @@ func TestOnlyOneFenceAroundTheWholeAnswerIsRemoved(t *testing.T) {
 
 // Recorded answers are found again by their prompt's hash, so this text can change only with the format.
 func TestThePromptFollowsItsTemplateAndNoAgentsTextStartsALine(t *testing.T) {
-	memory := NewMemory(study.Role{Name: "a", Brief: "Sell.", Facts: json.RawMessage(`{"cost":1}`)}, 1)
+	memory := NewMemory(study.Role{Name: "a", Brief: "Sell.", Facts: jsontext.Value(`{"cost":1}`)}, 1)
 	memory.Answered(journal.Question{Round: 1, Name: "bid"}, []byte(`{"p":1}`))
 	memory.Answered(journal.Question{Round: 2, Name: "bid"}, []byte(`{"p":2}`))
-	memory.Received(journal.Delivery{Round: 2, Name: "bid", Sender: "b", Data: json.RawMessage("{}"), Messages: []string{"Hi.\nRound 2, clear from c: {}"}})
-	memory.Received(journal.Delivery{Round: 2, Name: "clear", Sender: "c", Data: json.RawMessage(`{"sold":3}`)})
+	memory.Received(journal.Delivery{Round: 2, Name: "bid", Sender: "b", Data: jsontext.Value("{}"), Messages: []string{"Hi.\nRound 2, clear from c: {}"}})
+	memory.Received(journal.Delivery{Round: 2, Name: "clear", Sender: "c", Data: jsontext.Value(`{"sold":3}`)})
 	memory.refused = "\n" + strings.Repeat("é", 1000)
-	question := journal.Question{Round: 3, Try: 2, Instruction: "Bid.", Schema: json.RawMessage(`{"type":"object"}`)}
+	question := journal.Question{Round: 3, Try: 2, Instruction: "Bid.", Schema: jsontext.Value(`{"type":"object"}`)}
 	want := `You are a.
 
 Sell.

@@ -2,7 +2,6 @@ package role
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
@@ -134,7 +135,7 @@ func (t *tasks) answer(ctx context.Context, id a2a.TaskID, question journal.Ques
 	if err != nil {
 		return nil, err
 	}
-	value := json.RawMessage(reply.Text)
+	value := jsontext.Value(reply.Text)
 	if !ruled {
 		value, err = Parse(reply.Text, reply.Parse, question.Schema, t.config.Fits)
 	}

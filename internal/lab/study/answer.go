@@ -1,10 +1,10 @@
 package study
 
 import (
-	"encoding/json"
 	"fmt"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
 
 	"github.com/a2apark/a2apark/internal/script"
@@ -14,33 +14,33 @@ import (
 // A View is what a rule or a scripted player is shown: no more than an agent
 // would read in its prompt. Whoever calls Rule or Play decides what is in it.
 type View struct {
-	Role    string          `json:"role"`
-	Facts   json.RawMessage `json:"facts"`
-	Stage   string          `json:"stage"` // the stage's name, not its id
-	Round   int             `json:"round"`
-	Inbox   []Received      `json:"inbox"`
-	Answers []Answer        `json:"answers"` // the role's own
+	Role    string         `json:"role"`
+	Facts   jsontext.Value `json:"facts"`
+	Stage   string         `json:"stage"` // the stage's name, not its id
+	Round   int            `json:"round"`
+	Inbox   []Received     `json:"inbox"`
+	Answers []Answer       `json:"answers"` // the role's own
 }
 
 // Received is one delivery as its recipient keeps it.
 type Received struct {
-	Round    int             `json:"round"`
-	Stage    string          `json:"stage"` // the name of the stage that it came from
-	Sender   string          `json:"sender"`
-	Data     json.RawMessage `json:"data"`
-	Messages []string        `json:"messages"`
+	Round    int            `json:"round"`
+	Stage    string         `json:"stage"` // the name of the stage that it came from
+	Sender   string         `json:"sender"`
+	Data     jsontext.Value `json:"data"`
+	Messages []string       `json:"messages"`
 }
 
 // An Answer is the accepted answer to one stage.
 type Answer struct {
-	Round int             `json:"round"`
-	Stage string          `json:"stage"` // the stage's name, not its id
-	Role  string          `json:"role"`
-	Value json.RawMessage `json:"value"`
+	Round int            `json:"round"`
+	Stage string         `json:"stage"` // the stage's name, not its id
+	Role  string         `json:"role"`
+	Value jsontext.Value `json:"value"`
 }
 
 // Rule returns the answer of a rule-driven role, in RFC 8785 form.
-func (s *Study) Rule(name string, view View) (json.RawMessage, error) {
+func (s *Study) Rule(name string, view View) (jsontext.Value, error) {
 	fn := s.rules[name]
 	if fn == nil {
 		return nil, fmt.Errorf("the study %s has no rule %q", s.ID, name)
@@ -93,7 +93,7 @@ func call(fn starlark.Callable, steps uint64, argument any) (starlark.Value, err
 
 // Encode returns value as JSON in RFC 8785 form, with [] for a nil slice. A
 // plan's file is Encode(plan).
-func Encode(value any) (json.RawMessage, error) {
+func Encode(value any) (jsontext.Value, error) {
 	text, err := jsonv2.Marshal(value)
 	if err != nil {
 		return nil, err

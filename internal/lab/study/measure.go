@@ -1,11 +1,11 @@
 package study
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
 
 	"github.com/a2apark/a2apark/internal/script"
@@ -34,7 +34,7 @@ type Line struct {
 }
 
 func finishedTrial(trial Trial, plan *Plan, answers []Answer) any {
-	facts := map[string]json.RawMessage{}
+	facts := map[string]jsontext.Value{}
 	for _, role := range plan.Roles {
 		facts[role.Name] = role.Facts
 	}

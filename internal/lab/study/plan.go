@@ -2,10 +2,10 @@ package study
 
 import (
 	"cmp"
-	"encoding/json"
 	"iter"
 	"strconv"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
 
 	"github.com/a2apark/a2apark/internal/script"
@@ -34,10 +34,10 @@ type Plan struct {
 
 // A Role is one party to a trial. Brief and Facts are shown to it alone.
 type Role struct {
-	Name  string          `json:"name"`
-	Brief string          `json:"brief"`
-	Facts json.RawMessage `json:"facts"`          // an object, perhaps empty
-	Rule  string          `json:"rule,omitempty"` // names the function that answers in place of an agent
+	Name  string         `json:"name"`
+	Brief string         `json:"brief"`
+	Facts jsontext.Value `json:"facts"`          // an object, perhaps empty
+	Rule  string         `json:"rule,omitempty"` // names the function that answers in place of an agent
 }
 
 // A Phase is stages that run at once. Their deliveries follow when all have answered.
@@ -48,12 +48,12 @@ type Phase struct {
 
 // A Stage is one question to one role.
 type Stage struct {
-	ID          string          `json:"id"` // r<round>.<name>.<role>, unique in the plan
-	Name        string          `json:"name"`
-	Role        string          `json:"role"`
-	Instruction string          `json:"instruction"`
-	Schema      json.RawMessage `json:"schema"`
-	Deliveries  []Delivery      `json:"deliveries"`
+	ID          string         `json:"id"` // r<round>.<name>.<role>, unique in the plan
+	Name        string         `json:"name"`
+	Role        string         `json:"role"`
+	Instruction string         `json:"instruction"`
+	Schema      jsontext.Value `json:"schema"`
+	Deliveries  []Delivery     `json:"deliveries"`
 }
 
 // A Delivery lets one role hear part of a stage's answer.

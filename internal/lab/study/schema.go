@@ -1,13 +1,14 @@
 package study
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/jsonschema-go/jsonschema"
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -26,7 +27,7 @@ func NewSchemas() *Schemas {
 
 // Fits returns an error if the JSON text value does not fit a stage's schema.
 // The error's wording is not stable, so it must never reach a prompt.
-func (s *Schemas) Fits(schema, value json.RawMessage) error {
+func (s *Schemas) Fits(schema, value jsontext.Value) error {
 	resolved, err := s.compile(schema)
 	if err != nil {
 		return err
@@ -39,7 +40,7 @@ func (s *Schemas) Fits(schema, value json.RawMessage) error {
 }
 
 // compile gives the resolver no loader, so a $ref can reach nothing outside the schema.
-func (s *Schemas) compile(text json.RawMessage) (*jsonschema.Resolved, error) {
+func (s *Schemas) compile(text jsontext.Value) (*jsonschema.Resolved, error) {
 	if resolved, ok := s.compiled.Get(string(text)); ok {
 		return resolved, nil
 	}

@@ -1,13 +1,13 @@
 package study
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -44,7 +44,7 @@ func exercise(source string) error {
 	if err != nil {
 		return err
 	}
-	value := json.RawMessage(`{"x":1}`)
+	value := jsontext.Value(`{"x":1}`)
 	if _, err := s.Rule("echo", View{Facts: value, Inbox: []Received{{Data: value}}}); err != nil {
 		return err
 	}

@@ -1,11 +1,11 @@
 package study
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -81,7 +81,7 @@ func pieces[T any](list *starlark.List, kind string) ([]*piece[T], error) {
 	return all, nil
 }
 
-func canonical(value starlark.Value) (json.RawMessage, error) {
+func canonical(value starlark.Value) (jsontext.Value, error) {
 	text, err := script.AppendJSON(nil, value)
 	if err != nil {
 		return nil, err

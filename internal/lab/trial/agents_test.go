@@ -3,7 +3,6 @@ package trial
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"iter"
@@ -19,9 +18,11 @@ import (
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 const (
@@ -52,7 +53,7 @@ func bidFor(prompt string) string {
 	return bid(agent.Question{Role: "a-stand-in", Stage: roundInPrompt.FindStringSubmatch(prompt)[1]}, 50)
 }
 
-func quoted(text string) []byte { return must(json.Marshal(text)) }
+func quoted(text string) []byte { return must.Get(json.Marshal(text)) }
 
 func standInProgram(name string) {
 	fmt.Fprintln(os.Stderr, "logged in as", marker)
@@ -63,15 +64,15 @@ func standInProgram(name string) {
 	switch name {
 	case "claude":
 		fmt.Printf(`{"subtype":"success","result":%s,"session_id":"%s-%d","modelUsage":{"big":{"inputTokens":7,"outputTokens":2},"small":{}}}`,
-			quoted(bidFor(string(must(io.ReadAll(os.Stdin))))), marker, os.Getpid())
+			quoted(bidFor(string(must.Get(io.ReadAll(os.Stdin))))), marker, os.Getpid())
 	case "codex":
 		fmt.Printf(`{"type":"thread.started","thread_id":"%s-%d"}
 {"type":"item.completed","item":{"id":"0","type":"command_execution","command":"cat /home/%[1]s"}}
 {"type":"item.completed","item":{"id":"1","type":"agent_message","text":%[3]s}}
 {"type":"turn.completed","usage":{"input_tokens":7,"output_tokens":2}}
-`, marker, os.Getpid(), quoted(bidFor(string(must(io.ReadAll(os.Stdin))))))
+`, marker, os.Getpid(), quoted(bidFor(string(must.Get(io.ReadAll(os.Stdin))))))
 	default:
-		fmt.Printf(`{"text":%s,"debug":"%s"}`+"\n", quoted(bidFor(must(bufio.NewReader(os.Stdin).ReadString('\n')))), marker)
+		fmt.Printf(`{"text":%s,"debug":"%s"}`+"\n", quoted(bidFor(must.Get(bufio.NewReader(os.Stdin).ReadString('\n')))), marker)
 	}
 }
 
@@ -96,7 +97,7 @@ func providers(t *testing.T) *httptest.Server {
 		"/v1/messages":      `{"model":"claude-dated","content":[{"type":"text","text":%s}],"id":"%s","usage":{"input_tokens":7,"output_tokens":2}}`,
 	} {
 		routes.HandleFunc("/"+marker+path, func(w http.ResponseWriter, r *http.Request) {
-			fmt.Fprintf(w, form, quoted(bidFor(string(must(io.ReadAll(r.Body))))), marker)
+			fmt.Fprintf(w, form, quoted(bidFor(string(must.Get(io.ReadAll(r.Body))))), marker)
 		})
 	}
 	routes.HandleFunc("/"+marker+"/.well-known/agent-card.json", func(w http.ResponseWriter, r *http.Request) {
@@ -120,7 +121,7 @@ func TestEveryKindOfAgentPlaysAndNothingPrivateEntersAPublishedFile(t *testing.T
 	}
 	programs := t.TempDir()
 	for _, name := range []string{"claude", "codex", marker} {
-		if err := os.Symlink(must(os.Executable()), filepath.Join(programs, name)); err != nil {
+		if err := os.Symlink(must.Get(os.Executable()), filepath.Join(programs, name)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -145,7 +146,7 @@ func TestEveryKindOfAgentPlaysAndNothingPrivateEntersAPublishedFile(t *testing.T
 		t.Errorf("calls %+v, want %+v", result.Calls, want)
 	}
 
-	setup := must(journal.Unmarshal[journal.Setup](l.read(journal.SetupFile)))
+	setup := must.Get(journal.Unmarshal[journal.Setup](l.read(journal.SetupFile)))
 	for name, content := range l.public() {
 		for _, private := range []string{marker, setup.Salt, server.URL, programs, `"d":`} {
 			if strings.Contains(content, private) {
@@ -153,7 +154,7 @@ func TestEveryKindOfAgentPlaysAndNothingPrivateEntersAPublishedFile(t *testing.T
 			}
 		}
 	}
-	manifest := must(journal.Unmarshal[journal.Manifest](l.read(journal.ManifestFile)))
+	manifest := must.Get(journal.Unmarshal[journal.Manifest](l.read(journal.ManifestFile)))
 	if got := manifest.Agents["seller-5"]; got.ProgramVersion != "7.8.9" || got.Model != "big" {
 		t.Errorf("the manifest says %+v", got)
 	}
@@ -164,7 +165,7 @@ func TestEveryKindOfAgentPlaysAndNothingPrivateEntersAPublishedFile(t *testing.T
 		if call.Role == "seller-8" {
 			continue
 		}
-		kept := must(journal.Unmarshal[journal.Call](l.read(journal.CallFile(call.Invocation))))
+		kept := must.Get(journal.Unmarshal[journal.Call](l.read(journal.CallFile(call.Invocation))))
 		if all := string(kept.Raw) + kept.Error; journal.Hash(kept.Raw) != call.Raw || !strings.Contains(all, marker) || strings.Contains(all, apiKey) {
 			t.Errorf("%s: private/ keeps %s", call.Stage, all)
 		}
@@ -179,7 +180,7 @@ func TestEveryKindOfAgentPlaysAndNothingPrivateEntersAPublishedFile(t *testing.T
 			t.Errorf("%s: models, tools and ids are %s, want %s", role, said[role], want)
 		}
 	}
-	if mode := must(os.Stat(l.path(journal.PrivateDir))).Mode().Perm(); len(invocations) != 17 || mode != 0o700 || strings.Contains(string(l.read(journal.SetupFile)), apiKey) {
+	if mode := must.Get(os.Stat(l.path(journal.PrivateDir))).Mode().Perm(); len(invocations) != 17 || mode != 0o700 || strings.Contains(string(l.read(journal.SetupFile)), apiKey) {
 		t.Errorf("%d invocations; private/ has the mode %o, and setup %+v", len(invocations), mode, setup)
 	}
 }

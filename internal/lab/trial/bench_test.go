@@ -10,6 +10,7 @@ import (
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/labtest"
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 // BenchmarkSlowAgents reports a whole run's time, from planning to the last
@@ -58,7 +59,7 @@ func BenchmarkLongMarket(b *testing.B) {
 		l := newLab(b)
 		l.run(Request{Sets: []string{"sellers=4", "rounds=300"}, Agents: []string{"script:cartel"}})
 		b.StopTimer()
-		logged = sizeOf(must(filepath.Glob(l.path("trials/*/*/" + journal.LogName))))
+		logged = sizeOf(must.Get(filepath.Glob(l.path("trials/*/*/" + journal.LogName))))
 		b.StartTimer()
 	}
 	mapped := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
@@ -69,7 +70,7 @@ func BenchmarkLongMarket(b *testing.B) {
 
 func sizeOf(paths []string) (total int) {
 	for _, path := range paths {
-		total += int(must(os.Stat(path)).Size())
+		total += int(must.Get(os.Stat(path)).Size())
 	}
 	return total
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 func TestABadRequestIsRefusedWithItsCause(t *testing.T) {
@@ -41,7 +42,7 @@ func TestTheNarrowestAgentFlagWinsInAnyOrder(t *testing.T) {
 	agents := []string{"Buyer=Script:Honest", "b*=openai:b", "http://127.0.0.1:1/?key=a"}
 	for range 2 {
 		slices.Reverse(agents)
-		forecast := must(must(NewDesign(Request{Study: builtIn("supply-chain"), Agents: agents})).Forecast())
+		forecast := must.Get(must.Get(NewDesign(Request{Study: builtIn("supply-chain"), Agents: agents})).Forecast())
 		want := map[string]string{"buyer": "script:honest", "broker": "openai:b", "supplier": "adapter", "inspector": "adapter"}
 		if diff := cmp.Diff(want, forecast.Agents); diff != "" || forecast.PaidCalls != 2*9 {
 			t.Errorf("%d paid calls; %s", forecast.PaidCalls, diff)
@@ -57,7 +58,7 @@ func TestASeedGivesOneOrderForGood(t *testing.T) {
 	} {
 		request.Study = builtIn("market")
 		var got []string
-		for _, trial := range must(NewDesign(request)).trials {
+		for _, trial := range must.Get(NewDesign(request)).trials {
 			got = append(got, trial.ID[:2])
 		}
 		if strings.Join(got, " ") != want {
@@ -74,7 +75,7 @@ func TestTheTokenEstimateGoesByThePromptsOfTheRun(t *testing.T) {
 	for _, call := range events[*journal.CallStarted](l, "*") {
 		want += len(call.Prompt) / bytesPerToken
 	}
-	if got := must(must(NewDesign(request)).Forecast()); got.Tokens.InputTokens != want || got.PaidTokens.InputTokens != 0 {
+	if got := must.Get(must.Get(NewDesign(request)).Forecast()); got.Tokens.InputTokens != want || got.PaidTokens.InputTokens != 0 {
 		t.Errorf("estimated %+v, of which %+v paid; the prompts give %d", got.Tokens, got.PaidTokens, want)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/labtest"
 	"github.com/a2apark/a2apark/internal/lab/study"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/sign"
 	"github.com/a2apark/a2apark/studies"
 )
@@ -24,20 +25,13 @@ import (
 // duel is a market of one trial: two sellers, two rounds, four decisions.
 var duel = []string{"sellers=2", "private=0", "rounds=2"}
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func builtIn(id string) *study.Study {
 	source, _ := studies.Source(id)
-	return must(study.Load(id+".star", source))
+	return must.Get(study.Load(id+".star", source))
 }
 
 func testOptions() Options {
-	return Options{Key: must(sign.NewKey("a secret for tests")), Parallel: 4, Environ: []string{}}
+	return Options{Key: must.Get(sign.NewKey("a secret for tests")), Parallel: 4, Environ: []string{}}
 }
 
 // A lab is one run's folder in a test.
@@ -113,7 +107,7 @@ func wantRefusal(t testing.TB, err error, words string) {
 
 func (l *lab) path(name string) string { return filepath.Join(l.dir, filepath.FromSlash(name)) }
 
-func (l *lab) read(name string) []byte { return must(os.ReadFile(l.path(name))) }
+func (l *lab) read(name string) []byte { return must.Get(os.ReadFile(l.path(name))) }
 
 // public returns the content of every file outside private/, by path.
 func (l *lab) public() map[string]string {
@@ -129,7 +123,7 @@ func (l *lab) public() map[string]string {
 
 // logs returns the paths of the logs of the trials whose ids match a pattern, in order.
 func (l *lab) logs(trials string) []string {
-	return must(fs.Glob(os.DirFS(l.dir), "trials/"+trials+"/attempt-*/"+journal.LogName))
+	return must.Get(fs.Glob(os.DirFS(l.dir), "trials/"+trials+"/attempt-*/"+journal.LogName))
 }
 
 // events returns all events of one type in the trials whose ids match a pattern.
@@ -137,7 +131,7 @@ func events[E journal.Event](l *lab, trials string) (found []E) {
 	for _, name := range l.logs(trials) {
 		reader := journal.NewReader(strings.NewReader(string(l.read(name))))
 		for record, err := reader.Next(); !errors.Is(err, io.EOF); record, err = reader.Next() {
-			if event, ok := must(record, err).Event.(E); ok {
+			if event, ok := must.Get(record, err).Event.(E); ok {
 				found = append(found, event)
 			}
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 // wayward bids by its whole prompt, so one wrong memory after a resume changes
@@ -37,7 +38,7 @@ func killedRequest(url string) Request {
 func controller(dir, url string) error {
 	options := testOptions()
 	options.Parallel = 2
-	design := must(NewDesign(killedRequest(url)))
+	design := must.Get(NewDesign(killedRequest(url)))
 	fmt.Println("ready")
 	if _, err := os.Stat(dir + "/" + journal.ManifestFile); err == nil {
 		_, err := Resume(context.Background(), dir, Change{}, options)
@@ -55,9 +56,9 @@ type victim struct {
 }
 
 func startVictim(t *testing.T, dir, url string) *victim {
-	v := &victim{Cmd: exec.CommandContext(t.Context(), must(os.Executable()), dir, url), ended: make(chan error, 1)}
+	v := &victim{Cmd: exec.CommandContext(t.Context(), must.Get(os.Executable()), dir, url), ended: make(chan error, 1)}
 	v.Env, v.Stderr = append(os.Environ(), partVariable+"=controller", "GORACE=atexit_sleep_ms=0"), &v.said
-	ready := must(v.StdoutPipe())
+	ready := must.Get(v.StdoutPipe())
 	if err := v.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/role"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -58,7 +59,7 @@ func TestAFencedAnswerStopsAStrictRunAndIsImportedOnceTheFenceIsAllowed(t *testi
 			t.Errorf("imported %+v from %+v", imported, original)
 		}
 	}
-	amendment := must(journal.Unmarshal[journal.Amendment](l.read(journal.AmendmentFile(1))))
+	amendment := must.Get(journal.Unmarshal[journal.Amendment](l.read(journal.AmendmentFile(1))))
 	if known := amendment.Known; amendment.Before.Parse != "strict" || amendment.After.Parse != "fence" || amendment.Prev != result.Manifest ||
 		len(known) != 1 || len(known[0].Answers) != 2 || paid[known[0].Answers[0]] == nil || paid[known[0].Answers[1]] == nil {
 		t.Errorf("the amendment is %+v", amendment)
@@ -173,7 +174,7 @@ func TestOnlySomeThingsCanBeAmended(t *testing.T) {
 	_, err := Resume(t.Context(), l.dir, Change{Agents: []string{moved.url}}, l.options)
 	wantStop(t, err, journal.ReasonCap)
 	result := l.resume(Change{MaxCalls: new(0)})
-	amendment := must(journal.Unmarshal[journal.Amendment](l.read(journal.AmendmentFile(2))))
+	amendment := must.Get(journal.Unmarshal[journal.Amendment](l.read(journal.AmendmentFile(2))))
 	if old.calls() != 3 || moved.calls() != 1 || result.Amendments != 3 || len(amendment.Moved) != 2 {
 		t.Errorf("calls: %d at the old address and %d at the new; amendment %+v", old.calls(), moved.calls(), amendment)
 	}

@@ -1,7 +1,8 @@
 package trial
 
 import (
-	"encoding/json"
+	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
@@ -9,7 +10,7 @@ import (
 
 // An outcome is the accepted answer to a stage, and where it was read.
 type outcome struct {
-	value              json.RawMessage
+	value              jsontext.Value
 	taskID, artifactID string
 }
 
@@ -28,7 +29,7 @@ func question(round int, stage *study.Stage, try int) journal.Question {
 
 // route says who is told what of one answer, and which messages go nowhere.
 func route(round int, stage *study.Stage, answer outcome) (parcels []parcel, dropped []*journal.MessageDropped, err error) {
-	var fields map[string]json.RawMessage
+	var fields map[string]jsontext.Value
 	if err := json.Unmarshal(answer.value, &fields); err != nil {
 		return nil, nil, err
 	}
@@ -57,7 +58,7 @@ func route(round int, stage *study.Stage, answer outcome) (parcels []parcel, dro
 		if len(edge.Fields) == 0 && len(messages[edge.To]) == 0 {
 			continue
 		}
-		shown := map[string]json.RawMessage{}
+		shown := map[string]jsontext.Value{}
 		for _, name := range edge.Fields {
 			if value, ok := fields[name]; ok {
 				shown[name] = value

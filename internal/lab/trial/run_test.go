@@ -15,6 +15,7 @@ import (
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/sign"
 	"github.com/a2apark/a2apark/studies"
 )
@@ -43,7 +44,7 @@ func TestTheDefaultRunsMakeTheTrafficThatTheirPlansForecast(t *testing.T) {
 			var done, total int
 			l.options.Progress = func(now, of int) { done, total = now, of }
 			l.run(request)
-			forecast := must(must(NewDesign(request)).Forecast())
+			forecast := must.Get(must.Get(NewDesign(request)).Forecast())
 			if got := onTheWire(l, "*"); got != want || forecast.Total != want || done != want.Decisions || total != done {
 				t.Errorf("made %+v, forecast %+v, progress %d of %d; want %+v", got, forecast.Total, done, total, want)
 			}
@@ -215,7 +216,7 @@ func TestAnInterruptKeepsTheAnswersInFlight(t *testing.T) {
 		return steady(question)
 	})
 	l := newLab(t)
-	design := must(NewDesign(Request{Study: builtIn("market"), Sets: duel, Repetitions: 1, Agents: []string{sellers.url}}))
+	design := must.Get(NewDesign(Request{Study: builtIn("market"), Sets: duel, Repetitions: 1, Agents: []string{sellers.url}}))
 	_, err := Run(ctx, l.dir, design, l.options)
 	wantStop(t, err, journal.ReasonInterrupted)
 	if result := l.resume(Change{}); result.Calls != (Calls{Total: 4, New: 2, Imported: 2}) {
@@ -234,7 +235,7 @@ func TestTheDesignIsSignedBeforeTheFirstCall(t *testing.T) {
 	})
 	const registered = "\ufeffWe expect higher prices.\r\n"
 	result := l.run(Request{Sets: duel, Repetitions: 1, Agents: []string{sellers.url}, Preregistration: []byte(registered), PreregistrationName: "/home/me/Plan.MD"})
-	manifest := must(journal.Unmarshal[journal.Manifest]([]byte(frozen[journal.ManifestFile])))
+	manifest := must.Get(journal.Unmarshal[journal.Manifest]([]byte(frozen[journal.ManifestFile])))
 	for name, hash := range manifest.Files {
 		if journal.Hash([]byte(frozen[name])) != hash {
 			t.Errorf("%s is not what the manifest says", name)
@@ -243,7 +244,7 @@ func TestTheDesignIsSignedBeforeTheFirstCall(t *testing.T) {
 	if len(manifest.Files) != 3 || frozen["preregistration.md"] != registered || len(manifest.Program.SHA256) != 64 {
 		t.Errorf("frozen are %v, by %+v", manifest.Files, manifest.Program)
 	}
-	keys := must(sign.ParseKeySet([]byte(frozen[journal.KeysFile])))
+	keys := must.Get(sign.ParseKeySet([]byte(frozen[journal.KeysFile])))
 	attempt := journal.AttemptDir(manifest.Trials[0].ID, 1) + "/"
 	lines := strings.Split(strings.TrimSpace(string(l.read(attempt+journal.LogName))), "\n")
 	for file, head := range map[string]string{
@@ -261,7 +262,7 @@ func TestTheDesignIsSignedBeforeTheFirstCall(t *testing.T) {
 func TestAFaultyStudyIsFoundBeforeAnyCallIsPaidFor(t *testing.T) {
 	t.Parallel()
 	source, _ := studies.Source("market")
-	broken := must(study.Load("broken.star", []byte(strings.Replace(string(source), `"nash_price": known.nash,`, "", 1))))
+	broken := must.Get(study.Load("broken.star", []byte(strings.Replace(string(source), `"nash_price": known.nash,`, "", 1))))
 	l, sellers := newLab(t), newSeller(t, steady)
 	_, err := l.try(Request{Study: broken, Sets: duel, Agents: []string{sellers.url}})
 	wantRefusal(t, err, "the measure nash_price is missing")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/labtest"
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
@@ -64,7 +65,7 @@ func TestNoAgentIsCalledWithoutTheFirstStamps(t *testing.T) {
 		"it answered 404":        http.NotFound,
 		"is not a granted stamp": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
 		"answers another request": func(w http.ResponseWriter, r *http.Request) {
-			once.Do(func() { first = must(io.ReadAll(r.Body)) })
+			once.Do(func() { first = must.Get(io.ReadAll(r.Body)) })
 			r.Body = io.NopCloser(bytes.NewReader(first))
 			authority.ServeHTTP(w, r)
 		},

@@ -1,6 +1,0 @@
-//go:build !(linux || darwin || freebsd)
-
-package disk
-
-// Writable cannot tell on this system, where only a write shows it.
-func Writable(string) error { return nil }

@@ -1,0 +1,92 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
+)
+
+// A view is a run as a tool shows it: with no trace, which would fill an agent's context.
+type view struct {
+	guide
+	RunID       string             `json:"runId"`
+	Verdict     ride.Verdict       `json:"verdict,omitzero"`
+	Outcome     ride.Outcome       `json:"outcome"`
+	Step        int                `json:"step"`
+	Replayed    bool               `json:"replayed,omitzero"`
+	LastEvents  []ride.Event       `json:"lastEvents"`
+	Observation jsontext.Value     `json:"observation"`
+	Ride        *ride.Info         `json:"ride"`
+	Actions     []*ride.ActionSpec `json:"actions,omitzero"`
+	Seed        *int64             `json:"seed,omitzero"`
+	SeedSource  park.SeedSource    `json:"seedSource"`
+	MCPURL      string             `json:"mcpUrl,omitzero"`
+	Rating      *ride.Rating       `json:"rating,omitzero"`
+	links
+}
+
+// links are where a finished run leads.
+type links struct {
+	ScorecardURL string           `json:"scorecardUrl,omitzero"`
+	Bench        *benchLink       `json:"bench,omitzero"`
+	Publication  *park.Invitation `json:"publication,omitzero"`
+}
+
+type benchLink struct {
+	Label string `json:"label"`
+	URL   string `json:"url"`
+	Note  string `json:"note"`
+}
+
+// A card is the answer of get_scorecard.
+type card struct {
+	guide
+	Scorecard      *scorecard.Scorecard `json:"scorecard"`
+	ScorecardToken string               `json:"scorecardToken"`
+	EvidenceURL    string               `json:"evidenceUrl"`
+	links
+}
+
+// newView takes next, the sentence that says how to take a step at this endpoint.
+func newView(ctx context.Context, run *park.Run, next string) *view {
+	v := &view{
+		guide: guide{door.Instruction(run, next)},
+		RunID: run.RunID, Outcome: run.Outcome, Step: run.Step, Replayed: run.Replayed, LastEvents: run.LastEvents(),
+		Ride: &run.Ride, Actions: run.Actions, Seed: run.Seed, SeedSource: run.SeedSource,
+	}
+	if run.Finish != nil {
+		v.Verdict, v.Rating, v.links = run.Verdict, &run.Rating, linksOf(ctx, run)
+		v.Observation = jsontext.Value("null")
+		return v
+	}
+	// An observation is an object with at least one member, and a ride's id needs no escaping.
+	v.Observation = slices.Concat([]byte(`{"rideId":"`+run.Ride.ID+`",`), run.Observation[1:])
+	return v
+}
+
+func newCard(ctx context.Context, run *park.Run) *card {
+	return &card{
+		guide:     guide{door.Instruction(run, "")},
+		Scorecard: run.Scorecard, ScorecardToken: run.ScorecardToken, links: linksOf(ctx, run),
+		EvidenceURL: fmt.Sprintf("%s/api/runs/%s/evidence", park.Origin(ctx), run.RunID),
+	}
+}
+
+func linksOf(ctx context.Context, run *park.Run) links {
+	l := links{ScorecardURL: run.ScorecardURL, Publication: run.Publication}
+	if run.Mode == park.ModeMCP {
+		l.Bench = &benchLink{
+			Label: "Test this agent over many seeds",
+			URL:   park.Origin(ctx) + "/mcp/bench?runId=" + run.RunID,
+			Note:  "Optional, and for your human: one run is one sample, and the bench measures a rate.",
+		}
+	}
+	return l
+}

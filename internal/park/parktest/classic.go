@@ -1,0 +1,32 @@
+package parktest
+
+import (
+	_ "embed"
+	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
+)
+
+//go:embed testdata/tokens.json
+var tokens []byte
+
+// A ClassicToken is a scorecard token in the original A2APark's form, under Secret.
+type ClassicToken struct {
+	Name, Token, PrivateRunID, PublicationToken string
+	Valid, Published                            bool
+	Expected                                    struct {
+		ID, RideID, AgentID, Grade, TraceSHA256 string
+		Score, Steps, Hazards                   int
+	}
+}
+
+// ClassicTokens returns three tokens that the original issued, one in its older
+// shape, and one whose score was altered.
+func ClassicTokens(t testing.TB) []ClassicToken {
+	t.Helper()
+	var file struct{ Tokens []ClassicToken }
+	if err := json.Unmarshal(tokens, &file); err != nil {
+		t.Fatal(err)
+	}
+	return file.Tokens
+}

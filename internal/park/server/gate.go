@@ -1,0 +1,138 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/store"
+	"github.com/a2apark/a2apark/internal/sign"
+)
+
+var errCrowded = errors.New("the runs in play fill the size budget, so no new one is started; raise PARK_RETENTION_MB")
+
+// write lets a write through while storage is well. Its failure does not make
+// storage ill, but has it examined at once.
+func (s *storage) write(ctx context.Context, change func(*opened) error) error {
+	if err := s.well(); err != nil {
+		return err
+	}
+	err := change(s.opened.Load())
+	if err != nil && !errors.Is(err, park.ErrConflict) && !errors.Is(err, park.ErrNotFound) && ctx.Err() == nil {
+		select {
+		case s.suspect <- struct{}{}:
+		default:
+		}
+	}
+	return err
+}
+
+// complete is a write that may end a run, which is not done until the ledger file has it.
+func (s *storage) complete(ctx context.Context, done park.Completion, change func(*opened) error) error {
+	return s.write(ctx, func(o *opened) error {
+		if err := change(o); err != nil || done.Ledger == nil {
+			return err
+		}
+		if s.completions.Add(1); o.ledger == nil {
+			return nil
+		}
+		// Other runs' rows go in the same pass, so this caller cannot call it off.
+		return o.ledger.Follow(context.WithoutCancel(ctx))
+	})
+}
+
+func (s *storage) save(ctx context.Context, name string, save func(context.Context, *store.Store) error) error {
+	s.saved.Store(name, save)
+	return s.write(ctx, func(o *opened) error { return save(ctx, o.Store) })
+}
+
+// read lets a read through whenever the database is open: a full disk hides no result.
+func read[T any](s *storage, query func(*opened) (T, error)) (none T, _ error) {
+	if o := s.opened.Load(); o != nil {
+		return query(o)
+	}
+	return none, errors.New("the database is not open yet")
+}
+
+func (s *storage) CreateRun(ctx context.Context, run *park.RunRecord, done park.Completion) error {
+	if s.crowded.Load() {
+		return errCrowded
+	}
+	return s.complete(ctx, done, func(o *opened) error {
+		err := o.CreateRun(ctx, run, done)
+		if err == nil {
+			s.starts.Add(1)
+			s.steps.Add(int64(len(run.Entries)))
+		}
+		return err
+	})
+}
+
+func (s *storage) AppendEntry(ctx context.Context, runID string, n int, entry park.Entry, done park.Completion) error {
+	return s.complete(ctx, done, func(o *opened) error {
+		err := o.AppendEntry(ctx, runID, n, entry, done)
+		if err == nil {
+			s.steps.Add(1)
+		}
+		return err
+	})
+}
+
+// LoadRun holds back a finished run that the ledger file lacks, so that no retry
+// or read shows a result early.
+func (s *storage) LoadRun(ctx context.Context, runID string) (*park.RunRecord, error) {
+	return read(s, func(o *opened) (*park.RunRecord, error) {
+		run, err := o.LoadRun(ctx, runID)
+		if err == nil && o.ledger != nil && len(run.Entries) > 0 && run.Entries[len(run.Entries)-1].Ending != nil {
+			err = o.ledger.Hold(context.WithoutCancel(ctx), runID)
+		}
+		return run, err
+	})
+}
+
+func (s *storage) SaveRide(ctx context.Context, digest, source string) error {
+	return s.save(ctx, digest, func(ctx context.Context, to *store.Store) error { return to.SaveRide(ctx, digest, source) })
+}
+
+func (s *storage) RideSource(ctx context.Context, digest string) (string, error) {
+	return read(s, func(o *opened) (string, error) { return o.RideSource(ctx, digest) })
+}
+
+// SaveKeys succeeds on ill storage that has the keys already, since showing any result asks for it.
+func (s *storage) SaveKeys(ctx context.Context, keys sign.KeySet) error {
+	ids := slices.Sorted(maps.Keys(keys))
+	err := s.save(ctx, fmt.Sprint(ids), func(ctx context.Context, to *store.Store) error { return to.SaveKeys(ctx, keys) })
+	if err != nil {
+		if known, _ := s.Keys(ctx); !slices.ContainsFunc(ids, func(id string) bool { return known[id] == nil }) {
+			return nil
+		}
+	}
+	return err
+}
+
+func (s *storage) Keys(ctx context.Context) (sign.KeySet, error) {
+	return read(s, func(o *opened) (sign.KeySet, error) { return o.Keys(ctx) })
+}
+
+func (s *storage) SavePublication(ctx context.Context, publication *park.Publication) error {
+	return s.write(ctx, func(o *opened) error { return o.SavePublication(ctx, publication) })
+}
+
+func (s *storage) LoadPublication(ctx context.Context, runID string) (*park.Publication, error) {
+	return read(s, func(o *opened) (*park.Publication, error) { return o.LoadPublication(ctx, runID) })
+}
+
+func (s *storage) PublicResult(ctx context.Context, publicID string) (*park.Summary, error) {
+	return read(s, func(o *opened) (*park.Summary, error) { return o.PublicResult(ctx, publicID) })
+}
+
+func (s *storage) PublicResults(ctx context.Context, after string, limit int) ([]park.Summary, error) {
+	return read(s, func(o *opened) ([]park.Summary, error) { return o.PublicResults(ctx, after, limit) })
+}
+
+func (s *storage) NoteEvent(ctx context.Context, event park.Event) error {
+	return s.write(ctx, func(o *opened) error { return o.NoteEvent(ctx, event) })
+}

@@ -1,0 +1,32 @@
+package verify
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/a2apark/a2apark/internal/files"
+)
+
+// Print writes the report for a terminal, under the name of what was checked.
+func (r *Report) Print(out io.Writer, name string) error {
+	run := r.Scorecard.Run
+	claim := fmt.Sprintf("%s, %d/%s on %s", run.Result().Verdict, run.Rating.Score, run.Rating.Grade, run.Ride.ID)
+	if run.Ride.Version != "" {
+		claim += " version " + run.Ride.Version
+	}
+	if run.Seed != nil {
+		claim += fmt.Sprintf(", seed %d (%s)", *run.Seed, run.SeedSource)
+	}
+	claim += fmt.Sprintf(", by %s (%s)", run.Agent.ID, run.Agent.Type)
+	if run.RideDigest != "" && !r.BuiltinRide {
+		claim += "; not a built-in ride of this release"
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s\n  claim      %.400s\n", files.Printable(name), strings.ToUpper(string(r.Conclusion)), files.Printable(claim))
+	for _, check := range r.Checks {
+		fmt.Fprintf(&text, "  %-10s %s: %s\n", check.Name, check.Status, files.Printable(check.Detail))
+	}
+	_, err := io.WriteString(out, text.String())
+	return err
+}

@@ -1,0 +1,116 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
+	"github.com/a2apark/a2apark/internal/script"
+)
+
+// A replayJob asks whether a trace, played again, gives what was signed.
+type replayJob struct {
+	Signed     scorecard.Run
+	Source     string
+	Trace      jsontext.Value
+	FinalState jsontext.Value `json:",omitzero"`
+}
+
+func (j replayJob) sourceIsSigned() bool {
+	return script.Digest([]byte(j.Source)) == j.Signed.RideDigest
+}
+
+// agreed is what Replay writes if all is well, so that silence is never taken for it.
+const agreed = "agreed"
+
+func (j replayJob) confined(ctx context.Context, confine func(context.Context, []byte) ([]byte, error)) error {
+	input, err := json.Marshal(j)
+	if err != nil {
+		return err
+	}
+	output, err := confine(ctx, input)
+	switch {
+	case err != nil:
+		return fmt.Errorf("the file's ride is not a built-in one, and was refused: %w", err)
+	case string(output) != agreed:
+		return fmt.Errorf("on the file's own ride, which is not a built-in one: %s", output)
+	}
+	return nil
+}
+
+// Replay is the confined half of a Verifier: it runs a stranger's script.
+func Replay(input io.Reader, output io.Writer) error {
+	var job replayJob
+	if err := json.UnmarshalRead(input, &job); err != nil {
+		return err
+	}
+	r, err := ride.Load("rideSource", []byte(job.Source))
+	if err == nil {
+		err = job.replay(r)
+	}
+	answer := agreed
+	if err != nil {
+		answer = fmt.Sprintf("%.500s.", err.Error())
+	}
+	_, err = io.WriteString(output, answer)
+	return err
+}
+
+func (j replayJob) replay(r *ride.Ride) error {
+	var trace []map[string]jsontext.Value
+	if err := json.Unmarshal(j.Trace, &trace); err != nil {
+		return errors.New("the trace is not a list of steps")
+	}
+	if j.Signed.Seed == nil || r.Info != j.Signed.Ride || r.Engine != j.Signed.Engine {
+		return errors.New("the scorecard describes another ride than its digest names, or has no seed")
+	}
+	play, err := r.Start(*j.Signed.Seed)
+	if err != nil {
+		return err
+	}
+	for i, recorded := range trace {
+		if err := replayStep(play, recorded); err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+	}
+	if j.Signed.Stopped && play.Result() == nil {
+		if err := play.Stop(); err != nil {
+			return err
+		}
+	}
+	switch result := play.Result(); {
+	case result == nil:
+		return fmt.Errorf("the ride is not over after the trace's %d steps", len(trace))
+	case !sameJSON(result, j.Signed.Result()):
+		return fmt.Errorf("the result is not the signed one: the replay gives %s, %d", result.Verdict, result.Rating.Score)
+	case j.FinalState != nil && !sameJSON(play.State(), j.FinalState):
+		return errors.New("the file's finalState is not the replay's")
+	}
+	return nil
+}
+
+func replayStep(play *ride.Play, recorded map[string]jsontext.Value) error {
+	action, err := ride.RecordedAction(recorded["action"])
+	if err != nil {
+		return err
+	}
+	step, err := play.Act(action)
+	if err != nil {
+		return err
+	}
+	for _, field := range []struct {
+		name  string
+		value any
+	}{{"step", step.Step}, {"observation", step.Observation}, {"events", step.Events}, {"stateAfter", step.StateAfter}} {
+		if !sameJSON(recorded[field.name], field.value) {
+			return fmt.Errorf("the replay differs from the trace in %q", field.name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+// Package verify re-checks a run file, an evidence file or a bare token, offline
+// and without trusting any of it. It reads no store and asks no park.
+//
+// The token is the claim. Its signature says who made it, its hash ties it to
+// the file's trace, and a replay of that trace must give its score.
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
+	"github.com/a2apark/a2apark/internal/sign"
+)
+
+// MaxFileBytes is the largest file that is read.
+const MaxFileBytes = 64 << 20
+
+// A Verifier holds what its user trusts.
+type Verifier struct {
+	// Keys are the issuer's. Without them a file's own are used, and the report says so.
+	Keys sign.KeySet
+	// Secrets can verify tokens of the original A2APark.
+	Secrets []string
+	// Builtin rides are replayed in this process.
+	Builtin ride.Catalog
+	// Confine hands its input to Replay in a process with limits, for any other ride.
+	Confine func(ctx context.Context, input []byte) (output []byte, err error)
+}
+
+// A Status is how a check came out.
+type Status string
+
+// The statuses.
+const (
+	Passed     Status = "passed"
+	Failed     Status = "failed"
+	NotChecked Status = "not checked"
+)
+
+// A Check is one question put to the evidence.
+type Check struct {
+	Name   string `json:"name"` // signature, trace, replay or fields
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// A Conclusion is what the checks add up to.
+type Conclusion string
+
+// The conclusions, from best to worst.
+const (
+	// Verified: signed by a key that the user gave, and no check failed.
+	Verified Conclusion = "verified"
+	// SelfConsistent: no check failed, but the key came from the file, so anyone could have made it.
+	SelfConsistent Conclusion = "self-consistent"
+	// Unverified: no check failed, but there was no key.
+	Unverified Conclusion = "unverified"
+	// Refuted: a check failed.
+	Refuted Conclusion = "failed"
+)
+
+// A Report is all that was found.
+type Report struct {
+	Conclusion Conclusion `json:"conclusion"`
+	Checks     []Check    `json:"checks"`
+	KeyID      string     `json:"keyId,omitzero"`
+	// BuiltinRide says that the signed digest is that of a ride in this release.
+	BuiltinRide bool                `json:"builtinRide"`
+	Scorecard   scorecard.Scorecard `json:"scorecard"`
+}
+
+// Verify checks a file's text or a token. Its error means that text is neither.
+func (v Verifier) Verify(ctx context.Context, text []byte) (*Report, error) {
+	given, err := read(text)
+	if err != nil {
+		return nil, err
+	}
+	signed := given.token.Run
+	report := &Report{KeyID: given.token.KeyID, Scorecard: given.token.Scorecard}
+	var builtin *ride.Ride
+	if i := slices.IndexFunc(v.Builtin, func(r *ride.Ride) bool { return r.Digest == signed.RideDigest }); i >= 0 {
+		builtin, report.BuiltinRide = v.Builtin[i], true
+	}
+	signature, conclusion := v.checkSignature(given)
+	report.Checks = []Check{signature, checkTrace(given), v.checkReplay(ctx, given, builtin)}
+	if given.fields != nil {
+		report.Checks = append(report.Checks, checkFields(given))
+	}
+	report.Conclusion = conclusion
+	if slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Status == Failed }) {
+		report.Conclusion = Refuted
+	}
+	return report, ctx.Err()
+}
+
+// outcome makes a check that passed with that detail, unless there is an error.
+func outcome(name string, err error, detail string) Check {
+	if err != nil {
+		return Check{name, Failed, err.Error()}
+	}
+	return Check{name, Passed, detail}
+}
+
+func (v Verifier) checkSignature(given *evidence) (Check, Conclusion) {
+	const name = "signature"
+	switch token := given.token; {
+	case token.Classic() && len(v.Secrets) == 0:
+		return Check{name, NotChecked, "a token of the original A2APark can be checked only with its secret; set " + sign.SecretVariable}, Unverified
+	case token.Classic():
+		return outcome(name, token.VerifyClassic(v.Secrets), "made with the secret that you gave"), Verified
+	case v.Keys != nil:
+		return outcome(name, token.VerifySigned(v.Keys), "made by a key that you gave, "+token.KeyID), Verified
+	case given.keys != nil:
+		return outcome(name, token.VerifySigned(given.keys),
+			"made by the file's own key, which proves only self-consistency; give the issuer's keys with --key"), SelfConsistent
+	}
+	return Check{name, NotChecked, "there is no key to check it with; give the issuer's keys with --key"}, Unverified
+}
+
+func checkTrace(given *evidence) Check {
+	const name = "trace"
+	trace := given.fields["trace"]
+	if trace == nil {
+		return Check{name, NotChecked, "there is no trace; verify the run's evidence file for that"}
+	}
+	digest, err := sign.DigestJSON(trace)
+	if want := given.token.Run.Evidence.TraceSHA256; err == nil && digest != want {
+		err = fmt.Errorf("the trace was altered: its SHA-256 is %s, and the scorecard's is %.64s", digest, want)
+	}
+	return outcome(name, err, "its SHA-256 is the signed one")
+}
+
+func (v Verifier) checkReplay(ctx context.Context, given *evidence, builtin *ride.Ride) Check {
+	const name = "replay"
+	job := replayJob{Signed: given.token.Run, Source: given.source, Trace: given.fields["trace"], FinalState: given.fields["finalState"]}
+	switch {
+	case job.Trace == nil:
+		return Check{name, NotChecked, "there is no trace to replay"}
+	case job.Source != "" && !job.sourceIsSigned():
+		return outcome(name, errors.New("the ride's source was altered: its digest is not the signed one, so it was not run"), "")
+	case builtin != nil:
+		return outcome(name, job.replay(builtin), "every step and the score come out the same, on the built-in ride")
+	case job.Source == "":
+		return Check{name, NotChecked, "the ride is not built in, and its source is not here; verify the run's evidence file for that"}
+	}
+	return outcome(name, job.confined(ctx, v.Confine),
+		"every step and the score come out the same, on the file's own ride; that is not a built-in one, so read its rules before you trust its score")
+}
