@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/folder"
 	"github.com/a2apark/a2apark/internal/lab/publish"
@@ -101,10 +102,5 @@ func replaceWithZip(path string, archive []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return unfinished(err)
 	}
-	draft := fmt.Sprintf("%s.%d.part", path, os.Getpid())
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, archive, 0o666); err != nil {
-		return unfinished(err)
-	}
-	return unfinished(os.Rename(draft, path))
+	return unfinished(files.WriteFile(path, archive, files.Options{}))
 }

@@ -64,27 +64,17 @@ func KeptSecret(dir string) (string, error) {
 	return secret, nil
 }
 
-// createSecret links a finished file into place, which fails rather than
-// replaces when another process was first.
+// createSecret leaves the secret of another process that was first.
 func createSecret(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".secret-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(rand.Text() + rand.Text() + "\n")
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	err = os.Link(draft.Name(), path)
-	if err == nil || errors.Is(err, fs.ErrExist) {
+	secret := []byte(rand.Text() + rand.Text() + "\n")
+	err := files.WriteFile(path, secret, files.Options{Private: true, Durable: true, KeepExisting: true})
+	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
-	// Some file systems have no hard links.
-	return os.Rename(draft.Name(), path)
+	return err
 }
 
 // MAC returns HMAC-SHA256(secret, text).

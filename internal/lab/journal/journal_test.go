@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -13,20 +12,17 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/study"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
 func written(t *testing.T, events ...Event) []byte {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), LogName)
-	if err := os.WriteFile(path, nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	writer, err := NewWriter(path, 0, Genesis)
-	if err != nil {
-		t.Fatal(err)
-	}
+	folder := must.Get(files.LockFolder(t.TempDir(), PrivateDir, 0o700))
+	defer folder.Unlock()
+	writer := NewWriter(must.Get(folder.OpenLog(LogName, nil)), 0, Genesis)
 	var writers sync.WaitGroup
 	for _, event := range events {
 		writers.Go(func() {
@@ -36,8 +32,8 @@ func written(t *testing.T, events ...Event) []byte {
 		})
 	}
 	writers.Wait()
-	_, _, err = writer.Close()
-	log, readErr := os.ReadFile(path)
+	_, _, err := writer.Close()
+	log, readErr := os.ReadFile(folder.Path(LogName))
 	if err := errors.Join(err, readErr); err != nil {
 		t.Fatal(err)
 	}

@@ -1,33 +1,28 @@
 package journal
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/a2apark/a2apark/internal/files"
 )
 
-// A Writer appends records to a log. It is safe for concurrent use. After one
-// failed write it takes no more, so only a log's last line can be torn.
+// A Writer appends records to a log, each chained to the one before by its
+// hash. It is safe for concurrent use.
 type Writer struct {
-	file *os.File
+	log *files.Log
 
-	mu     sync.Mutex
-	seq    int
-	head   string
-	broken error
+	mu   sync.Mutex
+	seq  int
+	head string
 }
 
-// NewWriter continues the log at path after the record seq, whose hash is head.
-func NewWriter(path string, seq int, head string) (*Writer, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return nil, err
-	}
-	return &Writer{file: file, seq: seq, head: head}, nil
+// NewWriter continues log after the record seq, whose hash is head.
+func NewWriter(log *files.Log, seq int, head string) *Writer {
+	return &Writer{log: log, seq: seq, head: head}
 }
 
 // Append adds a record, which outlives the process but perhaps not the machine.
@@ -38,15 +33,12 @@ func (w *Writer) Append(event Event) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.broken != nil {
-		return w.broken
-	}
 	line, err := Record{Seq: w.seq + 1, Prev: w.head, At: time.Now().UTC(), Event: event}.lineWith(body)
 	if err != nil {
 		return fmt.Errorf("write a %s record: %w", event.eventType(), err)
 	}
-	if _, w.broken = w.file.Write(append(line, '\n')); w.broken != nil {
-		return w.broken
+	if err := w.log.Append(line); err != nil {
+		return err
 	}
 	w.seq, w.head = w.seq+1, Hash(line)
 	return nil
@@ -58,18 +50,12 @@ func (w *Writer) Commit(event Event) error {
 		return err
 	}
 	// Outside the lock, the syncs of one phase's roles overlap.
-	err := w.file.Sync()
-	if err != nil {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.broken = err
-	}
-	return err
+	return w.log.Sync()
 }
 
 // Close returns the number and hash of the last record.
 func (w *Writer) Close() (seq int, head string, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.seq, w.head, errors.Join(w.broken, w.file.Close())
+	return w.seq, w.head, w.log.Close()
 }

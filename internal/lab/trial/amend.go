@@ -95,7 +95,7 @@ func (r *run) amend(ctx context.Context, amendment *journal.Amendment) error {
 		return errors.Join(err, r.dropUnfinishedAmendment())
 	}
 	r.rules, r.amendmentHash, r.amended[hash] = amendment.After, hash, true
-	return r.place(name, text)
+	return r.write(name, text)
 }
 
 // dropUnfinishedAmendment removes a checkpoint whose amendment was never written.

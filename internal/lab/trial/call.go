@@ -119,7 +119,7 @@ func (a *attempt) keepPrivate(finished *journal.CallFinished, answer agent.Answe
 	if err != nil {
 		return err
 	}
-	return a.place(journal.CallFile(finished.Invocation), text)
+	return a.write(journal.CallFile(finished.Invocation), text)
 }
 
 func errorClass(err error, player player) string {

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,49 +8,31 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 )
 
-const (
-	lockFile  = journal.PrivateDir + "/lock"
-	draftsDir = journal.PrivateDir + "/drafts"
-)
+const lockFile = journal.PrivateDir + "/" + files.LockName
 
-// ReasonBusy is why a folder cannot be used while another process holds it.
+// ReasonBusy is why a folder cannot be used while another process has locked it.
 const ReasonBusy = "busy"
 
-// A folder is a run's folder, held by this process alone. Whatever a kill
-// interrupts, each file in it is whole or absent.
+// A folder is a run's folder. It can be read at any time, and written once it
+// is locked. Whatever a kill interrupts, each file in it is whole or absent.
 type folder struct {
-	dir  string
-	lock *flock.Flock
+	dir    string
+	locked *files.Folder
 }
 
-// hold locks dir. The system frees the lock when the process ends, however it ends.
-func hold(dir string) (*folder, error) {
-	f := &folder{dir: dir}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(f.path(journal.PrivateDir), 0o700); err != nil {
-		return nil, err
-	}
-	f.lock = flock.New(f.path(lockFile))
-	if held, err := f.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", dir, err)
-	} else if !held {
+func lockFolder(dir string) (*folder, error) {
+	locked, err := files.LockFolder(dir, journal.PrivateDir, 0o700)
+	if errors.Is(err, files.ErrLocked) {
 		return nil, &Unfinished{ReasonBusy, fmt.Errorf("another run or resume is using %s; wait for it to end", dir)}
 	}
-	if err := errors.Join(os.RemoveAll(f.path(draftsDir)), os.Mkdir(f.path(draftsDir), 0o700)); err != nil {
-		f.release()
-		return nil, err
-	}
-	return f, nil
+	return &folder{dir: dir, locked: locked}, err
 }
 
-func (f *folder) release() { _ = f.lock.Unlock() }
+func (f *folder) unlock() { _ = f.locked.Unlock() }
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
 
@@ -62,56 +43,15 @@ func (f *folder) has(name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func draftName() string { return draftsDir + "/" + rand.Text() }
-
-// place makes a file appear whole, and returns when it is on disk.
-func (f *folder) place(name string, content []byte) error {
-	mode := fs.FileMode(0o666)
-	if strings.HasPrefix(name, journal.PrivateDir+"/") && !strings.HasPrefix(name, draftsDir) {
-		mode = 0o600
-	}
-	draft := draftName()
-	file, err := os.OpenFile(f.path(draft), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return f.move(draft, name)
+// write makes a file appear whole, and returns when it is on disk.
+func (f *folder) write(name string, content []byte) error {
+	private := name == journal.SetupFile || strings.HasPrefix(name, journal.CallsDir)
+	return f.locked.WriteFile(name, content, files.Options{Durable: true, Private: private})
 }
 
-func (f *folder) move(draft, name string) error {
-	parent := filepath.Dir(f.path(name))
-	if err := makeDir(parent); err != nil {
-		return err
-	}
-	if err := os.Rename(f.path(draft), f.path(name)); err != nil {
-		return err
-	}
-	flush(parent)
-	return nil
-}
-
-// makeDir is os.MkdirAll whose new folders outlive a loss of power.
-func makeDir(dir string) error {
-	if _, err := os.Stat(dir); err == nil {
-		return nil
-	}
-	if err := makeDir(filepath.Dir(dir)); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	flush(filepath.Dir(dir))
-	return nil
-}
-
-// flush syncs a folder or a file, where the system allows that without writing to it.
-func flush(path string) {
-	if file, err := os.Open(path); err == nil {
+// flush syncs a file, where the system allows that without writing to it.
+func (f *folder) flush(name string) {
+	if file, err := os.Open(f.path(name)); err == nil {
 		_ = file.Sync()
 		file.Close()
 	}

@@ -86,9 +86,9 @@ func (r *run) freeze(ctx context.Context, files map[string][]byte) error {
 	var writes errgroup.Group
 	writes.SetLimit(writesAtOnce)
 	for name, content := range files {
-		writes.Go(func() error { return r.place(name, content) })
+		writes.Go(func() error { return r.write(name, content) })
 	}
-	writes.Go(func() error { return r.place(journal.KeysFile, append(keys, '\n')) })
+	writes.Go(func() error { return r.write(journal.KeysFile, append(keys, '\n')) })
 	writes.Go(r.saveSetup)
 	if err := writes.Wait(); err != nil {
 		return err
@@ -96,7 +96,7 @@ func (r *run) freeze(ctx context.Context, files map[string][]byte) error {
 	if err := r.seal(ctx, journal.CheckpointOf(journal.ManifestFile), journal.Checkpoint{Kind: journal.KindManifest, Head: r.manifestHash}); err != nil {
 		return err
 	}
-	return r.place(journal.ManifestFile, manifest)
+	return r.write(journal.ManifestFile, manifest)
 }
 
 func (r *run) saveSetup() error {
@@ -104,5 +104,5 @@ func (r *run) saveSetup() error {
 	if err != nil {
 		return err
 	}
-	return r.place(journal.SetupFile, text)
+	return r.write(journal.SetupFile, text)
 }

@@ -24,10 +24,10 @@ func Resume(ctx context.Context, dir string, change Change, options Options) (*R
 		return nil, fmt.Errorf("%s has no %s; a published copy can be audited, but only the original can be resumed", dir, journal.SetupFile)
 	}
 	var err error
-	if r.folder, err = hold(dir); err != nil {
+	if r.folder, err = lockFolder(dir); err != nil {
 		return nil, err
 	}
-	defer r.release()
+	defer r.unlock()
 	specs, err := r.load()
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be resumed: %w", dir, err)

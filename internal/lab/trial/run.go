@@ -92,10 +92,10 @@ func Run(ctx context.Context, dir string, design *Design, options Options) (*Res
 			return nil, err
 		}
 	}
-	if r.folder, err = hold(dir); err != nil {
+	if r.folder, err = lockFolder(dir); err != nil {
 		return nil, err
 	}
-	defer r.release()
+	defer r.unlock()
 	if err := r.clear(); err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ func (r *run) seal(ctx context.Context, name string, checkpoint journal.Checkpoi
 	if err != nil {
 		return err
 	}
-	if err := r.place(name, token); err != nil {
+	if err := r.write(name, token); err != nil {
 		return err
 	}
 	return r.stamp(ctx, name)
@@ -36,7 +36,7 @@ func (r *run) stamp(ctx context.Context, name string) error {
 	if err != nil {
 		return fmt.Errorf("the time-stamping authority: %w", err)
 	}
-	return r.place(journal.StampOf(name), stamp)
+	return r.write(journal.StampOf(name), stamp)
 }
 
 // sealed reads the checkpoint in the file name, which this run's key must have signed.
@@ -73,23 +73,24 @@ func (r *run) openAttempt(ctx context.Context, started *journal.AttemptStarted) 
 	if err != nil {
 		return nil, err
 	}
-	draft, head := draftName(), journal.Hash(line)
-	if err := r.place(draft+"/"+journal.LogName, append(line, '\n')); err != nil {
+	head := journal.Hash(line)
+	err = r.locked.WriteDir(journal.AttemptDir(started.Trial, started.Attempt), func(draft string) error {
+		if err := r.write(draft+"/"+journal.LogName, append(line, '\n')); err != nil {
+			return err
+		}
+		checkpoint := journal.Checkpoint{Kind: journal.KindStart, Trial: started.Trial, Attempt: started.Attempt, Seq: 1, Head: head}
+		return r.seal(ctx, draft+"/"+journal.StartName, checkpoint)
+	})
+	if err != nil {
 		return nil, err
 	}
-	checkpoint := journal.Checkpoint{Kind: journal.KindStart, Trial: started.Trial, Attempt: started.Attempt, Seq: 1, Head: head}
-	if err := r.seal(ctx, draft+"/"+journal.StartName, checkpoint); err != nil {
-		return nil, err
-	}
-	if err := r.move(draft, journal.AttemptDir(started.Trial, started.Attempt)); err != nil {
-		return nil, err
-	}
-	log, err := journal.NewWriter(r.path(journal.LogFile(started.Trial, started.Attempt)), 1, head)
+	log, err := r.locked.OpenLog(journal.LogFile(started.Trial, started.Attempt), nil)
 	if err != nil {
 		past := r.pasts[started.Trial]
 		past.attempts = append(past.attempts, &ended{Citation: journal.Citation{Attempt: started.Attempt, Seq: 1, Head: head}})
+		return nil, err
 	}
-	return log, err
+	return journal.NewWriter(log, 1, head), nil
 }
 
 func endFile(trial string, attempt int) string {
@@ -104,7 +105,7 @@ func (r *run) sealAttempt(ctx context.Context, trial string, attempt *ended, lat
 	}
 	if late {
 		// What a killed process wrote may still be only in the system's cache.
-		flush(r.path(journal.LogFile(trial, attempt.Attempt)))
+		r.flush(journal.LogFile(trial, attempt.Attempt))
 	}
 	return r.seal(ctx, name, journal.Checkpoint{Kind: journal.KindEnd, Trial: trial, Attempt: attempt.Attempt, Seq: attempt.Seq, Head: attempt.Head, Late: late})
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -30,21 +29,17 @@ func BackUpSQLite(ctx context.Context, path, target string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 		return err
 	}
-	// A backup has its name only once it is whole.
-	draft, err := os.CreateTemp(filepath.Dir(target), ".backup-*")
+	draft, err := files.NewDraft(target, files.Options{Private: true, Durable: true, KeepExisting: true})
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
+	defer draft.Discard()
 	name, err := filepath.Abs(draft.Name())
-	if err == nil {
-		_, err = db.ExecContext(ctx, `VACUUM INTO $1`, name)
-	}
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	if err != nil {
 		return err
 	}
-	if err := os.Rename(name, target); err != nil {
+	if _, err := db.ExecContext(ctx, `VACUUM INTO $1`, name); err != nil {
 		return err
 	}
-	return files.SyncDir(filepath.Dir(target))
+	return draft.Commit()
 }
