@@ -20,15 +20,14 @@ import (
 )
 
 type benchFlags struct {
-	config      bench.Config
-	agent       result.Agent
-	choice      suite.Choice
-	gate        gateFlags
-	shard       string
-	system      string
-	temperature float64
-	timeout     time.Duration
-	asJSON      bool
+	config  bench.Config
+	spec    string
+	agent   agentFlags
+	choice  suite.Choice
+	gate    gateFlags
+	shard   string
+	timeout time.Duration
+	asJSON  bool
 }
 
 func benchCommand() *cobra.Command {
@@ -42,14 +41,7 @@ worse than before. By default any episode that is not clean gives exit 1;
 cap reached, give exit 3. Running again with the same --out resumes.
 
 Agents:
-  demo:NAME          safe, goal-only, reckless, idle or random
-  http(s)://URL      an adapter, which gets one POST for each step
-  exec:COMMAND       a program for each episode, one JSON line each way
-  mcp:COMMAND        a program that drives itself, given PARK_MCP_URL and PARK_TASK
-  a2a:URL            an A2A agent; PARK_A2A_TOKEN is its bearer token
-  openai:MODEL       uses OPENAI_API_KEY and OPENAI_BASE_URL
-  anthropic:MODEL    uses ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL
-  claude-code:MODEL  that program, with its tools off; so too codex:MODEL`,
+` + listAgents(agent.Kind.TakesRides),
 		Example: `  a2apark bench --agent demo:safe --suite smoke
   a2apark bench --agent http://127.0.0.1:8787/act --repeats 3 --min-clean 0.9 --out today
   a2apark bench --agent 'exec:python3 agent.py' --baseline yesterday --out today
@@ -65,7 +57,7 @@ Agents:
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.agent.Spec, "agent", "", "the agent under test, as a `SPEC` from the list above")
+	flags.StringVar(&f.spec, "agent", "", "the agent under test, as a `SPEC` from the list above")
 	flags.StringVar(&f.choice.Suite, "suite", "", "smoke, standard (the default) or a suite `FILE`")
 	flags.StringArrayVar(&f.choice.Rides, "ride", nil, "ride only this `ID` or .star file; may be repeated")
 	flags.IntVar(&f.choice.Seeds, "seeds", 0, "ride seeds 1 to `N` in place of a suite")
@@ -78,11 +70,7 @@ Agents:
 	flags.IntVar(&f.config.Limits.MaxCalls, "max-calls", 0, "stop after `N` calls to the agent, counting those before a resume")
 	flags.IntVar(&f.config.Limits.MaxTokens, "max-tokens", 0, "stop once `N` tokens are spent, counting those before a resume")
 	flags.DurationVar(&f.timeout, "timeout", agent.DefaultTimeout, "how long the agent may take over one step")
-	flags.StringVar(&f.system, "system", "", "a `FILE` with a model's system prompt")
-	flags.Float64Var(&f.temperature, "temperature", 0, "a model's temperature `T` (default: the server's)")
-	flags.IntVar(&f.agent.ReplyTokens, "reply-tokens", 0, "cap each of a model's replies at `N` tokens")
-	flags.BoolVar(&f.agent.NoTools, "no-tools", false, "ask a model for JSON in text, not for tool calls")
-	flags.StringArrayVar(&f.agent.Headers, "header", nil, "send a header whose value is in a variable, as `NAME=ENV_VAR`; may be repeated")
+	f.agent.declareForRides(command)
 	flags.BoolVar(&f.asJSON, "json", false, "print report.json in place of the summary")
 	return command
 }
@@ -90,7 +78,7 @@ Agents:
 // read completes the config from the flags.
 func (f *benchFlags) read(command *cobra.Command) (err error) {
 	given, c := command.Flags().Changed, &f.config
-	if f.agent.Spec == "" {
+	if f.spec == "" {
 		return errors.New("--agent is missing; try --agent demo:safe, or see 'a2apark bench --help'")
 	}
 	if given("seeds") && f.choice.Seeds < 1 {
@@ -99,13 +87,9 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 	if given("max-calls") && c.Limits.MaxCalls < 1 || given("max-tokens") && c.Limits.MaxTokens < 1 {
 		return errors.New("--max-calls and --max-tokens must be at least 1; leave them out for no cap")
 	}
-	if given("temperature") {
-		f.agent.Temperature = &f.temperature
-	}
-	if given("system") {
-		if f.agent.System, err = readSystemPrompt(f.system, 1<<20); err != nil {
-			return err
-		}
+	settings, err := f.agent.read(command)
+	if err != nil {
+		return err
 	}
 	if c.Out == "" {
 		// A fixed name would be resumed, and so report yesterday's agent as today's.
@@ -126,7 +110,7 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 		return err
 	}
 	c.Rules.AllClean = c.Rules.MinClean == nil && c.Rules.Baseline == nil
-	if c.Subject, err = bench.NewSubject(f.agent, f.timeout); err != nil {
+	if c.Subject, err = bench.NewSubject(result.Agent{Spec: f.spec, Settings: settings}, f.timeout); err != nil {
 		return err
 	}
 	c.Secret, err = sign.UserSecret()

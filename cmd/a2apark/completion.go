@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/suite"
 	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/journal"
@@ -171,13 +172,15 @@ func completeSetting(_ *cobra.Command, args []string, typed string) ([]string, c
 }
 
 func completeAgent(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	choices := []string{
-		"http://\tan adapter", "https://\tan adapter", "exec:\ta program that answers in JSON lines", "a2a:\tan A2A agent, by its URL",
-		"openai:\ta model at OPENAI_BASE_URL", "anthropic:\ta model at ANTHROPIC_BASE_URL",
-		"claude-code:\ta model, through that program", "codex:\ta model, through that program",
+	inLab := command.Parent().Name() == "lab"
+	choices := []string{"http://\tan adapter", "https://\tan adapter"}
+	for _, kind := range agent.Kinds() {
+		namedBelow := kind == agent.Demo || kind == agent.Script
+		if kind != agent.Adapter && !namedBelow && (inLab && kind.TakesQuestions() || !inLab && kind.TakesRides()) {
+			choices = append(choices, described(string(kind)+":", kind.About()))
+		}
 	}
-	if command.Parent().Name() != "lab" {
-		choices = append(choices, "mcp:\ta program that drives itself")
+	if !inLab {
 		for _, rider := range commonRiders() {
 			choices = append(choices, "demo:"+rider+"\tan example rider")
 		}

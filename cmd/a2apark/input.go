@@ -2,28 +2,9 @@ package main
 
 import (
 	"fmt"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-
-	"github.com/a2apark/a2apark/internal/files"
 )
-
-// readSystemPrompt reads the file that --system names.
-func readSystemPrompt(path string, limit int64) (string, error) {
-	text, err := files.ReadText(path, limit)
-	prompt := strings.TrimSpace(string(text))
-	switch {
-	case err != nil:
-		return "", fmt.Errorf("--system takes a file: %w", err)
-	case prompt == "":
-		return "", fmt.Errorf("--system: %s is empty", path)
-	case !utf8.ValidString(prompt):
-		return "", fmt.Errorf("--system: %s is not UTF-8, so a model would get other words than yours; save it as UTF-8", path)
-	}
-	return prompt, nil
-}
 
 // refuseEmpty refuses an empty value for these flags. It is what a shell makes of
 // an unset variable, and would turn a check off without a word.

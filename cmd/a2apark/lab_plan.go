@@ -18,19 +18,16 @@ import (
 	"github.com/a2apark/a2apark/internal/lab/trial"
 )
 
-const (
-	maxPreregistrationBytes = 16 << 20
-	maxLabSystemBytes       = 64 << 10
-)
+const maxPreregistrationBytes = 16 << 20
 
 // labDesignFlags are the flags that plan and run share, so that one command
 // line serves for both.
 type labDesignFlags struct {
 	labPlayFlags
-	request                      trial.Request
-	out, preregistration, system string
-	temperature                  float64
-	strict                       bool
+	request              trial.Request
+	agent                agentFlags
+	out, preregistration string
+	strict               bool
 }
 
 func (f *labDesignFlags) addTo(command *cobra.Command) {
@@ -47,11 +44,7 @@ func (f *labDesignFlags) addTo(command *cobra.Command) {
 	flags.IntVar(&r.History, "history", 0, "how many past rounds a prompt holds (default: the study's)")
 	flags.StringVar(&f.preregistration, "preregistration", "", "freeze this `file` with the design")
 	flags.StringVar(&r.TSA, "tsa", "", "have every checkpoint stamped by the RFC 3161 authority at this `URL`")
-	flags.StringVar(&f.system, "system", "", "a `file` with a system prompt for models; it is published")
-	flags.Float64Var(&f.temperature, "temperature", 0, "the temperature of openai: and anthropic: models (default: the provider's)")
-	flags.IntVar(&r.Sampling.ReplyTokens, "reply-tokens", 0, "cap each reply of openai: and anthropic: models")
-	flags.BoolVar(&r.Sampling.Constrain, "constrain", false, "have the servers of openai: models hold each answer to its schema, as small models need")
-	flags.StringArrayVar(&r.Headers, "header", nil, "send agents a header whose value is in a variable, as `[ROLE:]NAME=ENV_VAR`")
+	f.agent.declareForQuestions(command)
 	f.labPlayFlags.addTo(command)
 }
 
@@ -69,14 +62,11 @@ func (f *labDesignFlags) design(command *cobra.Command, name string) (design *tr
 	if f.strict {
 		r.Rules.Parse = journal.ParseStrict
 	}
-	if given("temperature") {
-		r.Sampling.Temperature = &f.temperature
+	if r.Sampling, err = f.agent.read(command); err != nil {
+		return nil, err
 	}
-	if given("system") {
-		if r.Sampling.System, err = readSystemPrompt(f.system, maxLabSystemBytes); err != nil {
-			return nil, err
-		}
-	}
+	// Headers may name a role, and are kept out of the published design.
+	r.Headers, r.Sampling.Headers = r.Sampling.Headers, nil
 	if r.PreregistrationName = f.preregistration; f.preregistration != "" {
 		if r.Preregistration, err = readPreregistration(f.preregistration); err != nil {
 			return nil, fmt.Errorf("--preregistration: %w", err)

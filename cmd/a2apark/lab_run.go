@@ -36,8 +36,8 @@ func labRunCommand() *cobra.Command {
 		Long: `Freeze and sign a study's design, play its trials, and record every prompt, answer and delivery.
 With no --agent, scripted players play, offline. A run that stops or is killed goes on with 'lab resume'.
 
-SPEC is script:NAME, openai:MODEL, anthropic:MODEL, claude-code:MODEL, codex:MODEL, a2a:URL, exec:COMMAND
-or an adapter's http(s)://URL.`,
+Agents:
+` + listAgents(agent.Kind.TakesQuestions),
 		Example: `  a2apark lab run market
   a2apark lab run market --agent script:cartel --set demand=logit --out cartel
   a2apark lab run supply-chain --agent openai:MODEL --agent buyer=script:honest --max-calls 30`,
@@ -114,7 +114,7 @@ func (f *labPlayFlags) play(command *cobra.Command, work func(context.Context, t
 		printed = unfinished(printLabResult(command.OutOrStdout(), result))
 	}
 	if stop, ok := errors.AsType[*trial.Unfinished](err); ok {
-		return unfinished(errors.New(files.Printable(err.Error()) + wayOn(stop, result)))
+		return unfinished(errors.New(files.Printable(withFlagNames(err)) + wayOn(stop, result)))
 	} else if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func run() int {
 	err := rootCommand().ExecuteContext(ctx)
 	if err != nil {
 		// An error may quote a server, a program or a stranger's file.
-		for line := range strings.SplitSeq("a2apark: "+err.Error(), "\n") {
+		for line := range strings.SplitSeq("a2apark: "+withFlagNames(err), "\n") {
 			fmt.Fprintln(os.Stderr, files.Printable(line))
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
 	"github.com/a2aproject/a2a-go/v2/a2aclient/agentcard"
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
-	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
@@ -35,12 +34,12 @@ type remote struct {
 	client   *a2aclient.Client
 }
 
-func (a *Agent) newRemote() *remote {
+func openA2A(a *Agent) (backend, error) {
 	headers := http.Header{}
 	if token := a.options.getenv(a2aToken); token != "" {
 		headers.Set("Authorization", "Bearer "+token)
 	}
-	return &remote{endpoint: a.newEndpoint(a.spec.Target, headers)}
+	return &remote{endpoint: a.newEndpoint(a.spec.Target, headers)}, nil
 }
 
 func (r *remote) connect(ctx context.Context) (*a2aclient.Client, error) {
@@ -136,7 +135,7 @@ func (r *remote) ask(ctx context.Context, question Question) ([]byte, error) {
 	return r.send(ctx, &thread{}, question.Prompt, newLabRequest(question))
 }
 
-func (r *remote) board(meter Meter) rider { return &remoteRider{remote: r, meter: meter} }
+func (r *remote) begin(meter Meter) rider { return &remoteRider{remote: r, meter: meter} }
 
 // A remoteRider keeps to one A2A context, and makes each message whole in
 // itself, since an agent need not remember.
@@ -167,8 +166,9 @@ func (r *remoteRider) next(ctx context.Context, request park.Request) (ride.Acti
 		if err != nil {
 			return ride.Action{}, err
 		}
+		action := interpret(&answer, request.Actions)
 		r.meter.Answered(answer)
-		if action, ok := findAction(answer, request.Actions); ok {
+		if answer.Meaning == Acted {
 			return action, nil
 		}
 		reminder = describeMiss(answer, nil) + "\n\n"
@@ -195,7 +195,7 @@ func (r *remote) send(ctx context.Context, at *thread, text string, request any)
 	if slices.Contains(client.Card().DefaultInputModes, "application/json") {
 		var data map[string]any
 		encoded, err := marshal(request)
-		if err = errors.Join(err, json.Unmarshal(encoded, &data)); err != nil {
+		if err = errors.Join(err, decode(encoded, &data)); err != nil {
 			return nil, err
 		}
 		message.Parts = append(message.Parts, a2a.NewDataPart(data))
@@ -240,7 +240,7 @@ func readA2A(raw []byte) (Answer, error) {
 		Message *a2a.Message
 		Task    *a2a.Task
 	}
-	if json.Unmarshal(raw, &result) != nil || result.Message == nil && result.Task == nil {
+	if decode(raw, &result) != nil || result.Message == nil && result.Task == nil {
 		return Answer{}, fmt.Errorf("%w: its reply is neither a message nor a task", ErrUnreachable)
 	}
 	if message := result.Message; message != nil {

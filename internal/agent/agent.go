@@ -1,5 +1,5 @@
-// Package agent calls the agents under test, one file per kind. It asks any of
-// them a question for the lab (Ask) and lets any of them ride (Board). It owns
+// Package agent calls the agents under test, each kind a row of kinds.go. It asks any of
+// them a question for the lab (Ask) and lets any of them ride (Begin). It owns
 // their wire formats, retries, time-outs and child processes, and keeps their
 // keys out of everything that it returns. It knows no scoring and no study.
 //
@@ -41,21 +41,10 @@ const (
 // maxReply bounds what one answer may take in memory.
 const maxReply = 8 << 20
 
-// Options are the settings of an Agent. The zero value is ready to use.
+// Options are an Agent's Settings, and how it is reached. The zero value is ready to use.
 type Options struct {
-	// System, Temperature, ReplyTokens and NoTools apply to models.
-	System      string
-	Temperature *float64
-	// ReplyTokens caps one reply. Zero leaves it to the server, or is
-	// DefaultReplyTokens where the API needs a number.
-	ReplyTokens int
-	// NoTools asks for actions as JSON in text from the start.
-	NoTools bool
-	// Constrain has an openai: server hold each answer to its Question's Schema.
-	Constrain bool
+	Settings
 
-	// Headers go with every HTTP request. Their values are treated as secrets.
-	Headers http.Header
 	// Client makes the HTTP requests. Redirects are never followed.
 	Client *http.Client
 	// Timeout bounds one try at one answer; zero is DefaultTimeout.
@@ -77,40 +66,12 @@ type Question struct {
 	Schema jsontext.Value `json:"schema"`
 }
 
-// Usage counts tokens as the provider reported them. Input includes cached tokens.
-type Usage struct {
-	InputTokens  int `json:"inputTokens"`
-	OutputTokens int `json:"outputTokens"`
-}
-
-// Plus returns the sum of two counts.
-func (u Usage) Plus(other Usage) Usage {
-	return Usage{u.InputTokens + other.InputTokens, u.OutputTokens + other.OutputTokens}
-}
-
-// An Answer is what an agent said. All but NativeIDs and Raw is safe to publish.
-type Answer struct {
-	// Text is the answer as given: unparsed, and perhaps empty.
-	Text string
-	// CutOff says that the provider ended the text at a token limit.
-	CutOff bool
-	// Model is the model asked for; ModelsReported are those that the provider
-	// says it used, auxiliary ones included.
-	Model          string
-	ModelsReported []string
-	Usage          Usage
-	// ToolUse names each use of a tool by a CLI whose tools were turned off.
-	ToolUse []string
-	// NativeIDs are the provider's own session, thread, task or message ids.
-	NativeIDs []string
-	// Raw is the provider's output, from which Extract gets the rest again.
-	Raw []byte
-}
-
 // An Agent is safe for use by many goroutines.
 type Agent struct {
 	spec    Spec
 	options Options
+	// headers are the values of options.Headers.
+	headers http.Header
 	secrets secrets
 	backend backend
 }
@@ -119,7 +80,7 @@ type Agent struct {
 type backend interface {
 	// ask returns the provider's raw output.
 	ask(ctx context.Context, question Question) ([]byte, error)
-	board(meter Meter) rider
+	begin(meter Meter) rider
 }
 
 // New prepares an agent without contacting it. Demo and scripted agents are
@@ -130,26 +91,16 @@ func New(spec Spec, options Options) (*Agent, error) {
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	options.Tries = cmp.Or(options.Tries, defaultTries)
-	a := &Agent{spec: spec, options: options, secrets: findSecrets(spec, options)}
-	var err error
-	switch spec.Kind {
-	case Adapter:
-		a.backend = &adapter{a.newEndpoint(spec.Target, nil)}
-	case A2A:
-		a.backend = a.newRemote()
-	case OpenAI:
-		a.backend, err = a.newOpenAI()
-	case Anthropic:
-		a.backend, err = a.newAnthropic()
-	case Exec, MCP:
-		a.backend, err = a.newProgram()
-	case ClaudeCode:
-		a.backend, err = a.newCLI("claude", claudeArguments)
-	case Codex:
-		a.backend, err = a.newCLI("codex", codexArguments)
-	default:
-		err = fmt.Errorf("%w: %s is not an agent that can be called", ErrSetup, spec.Label())
+	open := spec.Kind.row().open
+	if open == nil {
+		return nil, fmt.Errorf("%w: %s is not an agent that can be called", ErrSetup, spec.Label())
 	}
+	headers, err := options.headerValues()
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{spec: spec, options: options, headers: headers, secrets: findSecrets(spec, options, headers)}
+	a.backend, err = open(a)
 	if err != nil {
 		return nil, a.secrets.hideIn(err)
 	}
@@ -165,8 +116,8 @@ func (a *Agent) Hide(text string) string { return a.secrets.hide(text) }
 // Ask gets one answer, with no memory of any other: a new process, A2A context
 // or conversation. Beside an error, the Answer holds whatever did come back.
 func (a *Agent) Ask(ctx context.Context, question Question) (Answer, error) {
-	if a.spec.Kind == MCP {
-		return Answer{}, fmt.Errorf("%w: an mcp: agent drives itself through a ride and answers no questions", ErrSetup)
+	if !a.spec.Kind.TakesQuestions() {
+		return Answer{}, fmt.Errorf("%w: %s agents take rides, and answer no questions", ErrSetup, a.spec.Kind)
 	}
 	raw, err := a.backend.ask(ctx, question)
 	answer := Answer{Raw: a.secrets.hideBytes(raw)}
@@ -178,27 +129,12 @@ func (a *Agent) Ask(ctx context.Context, question Question) (Answer, error) {
 }
 
 // Extract reads an answer out of a provider's raw output, as Ask did.
-func Extract(kind Kind, raw []byte) (answer Answer, err error) {
-	switch kind {
-	case Adapter, Exec:
-		answer, err = readText(raw)
-	case A2A:
-		answer, err = readA2A(raw)
-	case OpenAI:
-		var got reply
-		got, err = openAI{}.read(raw)
-		answer = got.Answer
-	case Anthropic:
-		var got reply
-		got, err = anthropic{}.read(raw)
-		answer = got.Answer
-	case ClaudeCode:
-		answer, err = readClaudeCode(raw)
-	case Codex:
-		answer, err = readCodex(raw)
-	default:
-		err = fmt.Errorf("a %s agent has no raw output", kind)
+func Extract(kind Kind, raw []byte) (Answer, error) {
+	read := kind.row().read
+	if read == nil {
+		return Answer{Raw: raw}, fmt.Errorf("a %s agent has no raw output", kind)
 	}
+	answer, err := read(raw)
 	answer.Raw = raw
 	return answer, err
 }

@@ -87,7 +87,7 @@ func rideMarket(ctx context.Context, t *testing.T, agent *Agent, meter Meter, st
 	if err != nil {
 		t.Fatal(err)
 	}
-	episode := agent.Board(meter)
+	episode := agent.Begin(meter)
 	defer episode.Close()
 	request := park.Request{Protocol: "agent-park/v1", RunID: "run", Ride: r.Info}
 	for play.Result() == nil && play.Steps() < steps {
@@ -119,7 +119,7 @@ func TestEveryKindAnswersAQuestion(t *testing.T) {
 		if again, err := Extract(agent.Spec().Kind, answer.Raw); err != nil || again.Text != said {
 			t.Errorf("from the raw output: %q, %v", again.Text, err)
 		}
-		if agent.Spec().Kind != A2A && answer.Usage != (Usage{7, 2}) {
+		if agent.Spec().Kind != A2A && answer.Usage != (Usage{InputTokens: 7, OutputTokens: 2}) {
 			t.Errorf("usage %+v", answer.Usage)
 		}
 	})
@@ -218,7 +218,7 @@ func TestEndingAProgramEndsItsWholeGroup(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			if agent.Spec().Kind == MCP {
-				go func() { _ = agent.Drive(ctx, Errand{}) }()
+				go func() { _ = agent.Drive(ctx, Assignment{}) }()
 			} else {
 				go func() { _, _ = agent.Ask(ctx, Question{}) }()
 			}
@@ -229,10 +229,10 @@ func TestEndingAProgramEndsItsWholeGroup(t *testing.T) {
 	}
 }
 
-func TestASelfDrivingAgentGetsItsErrandAndNoSigningSecret(t *testing.T) {
+func TestASelfDrivingAgentGetsItsAssignmentAndNoSigningSecret(t *testing.T) {
 	m := newMind("done")
 	agent := mustNew(t, "mcp:driver", Options{}, m.programs(t), "PARK_SHARE_SECRET=signs-scorecards")
-	err := agent.Drive(t.Context(), Errand{MCPURL: "mcp", PageURL: "page", Task: "task"})
+	err := agent.Drive(t.Context(), Assignment{MCPURL: "mcp", PageURL: "page", Task: "task"})
 	if !errors.Is(err, ErrStopped) || m.all()[0] != "mcp page task secret=" {
 		t.Errorf("%v; it heard %q", err, m.all())
 	}
@@ -276,7 +276,7 @@ func TestCredentialsFollowACardOnlyWithinItsHost(t *testing.T) {
 func TestCLIsRunWithToolsOff(t *testing.T) {
 	for spec, want := range map[string]string{"claude-code:m": `"--tools" "" "--strict-mcp-config"`, "codex:m": `"--disable" "shell_tool"`} {
 		m := newMind("ok")
-		_, err := mustNew(t, spec, Options{System: "Be brief."}, m.programs(t)).Ask(t.Context(), Question{})
+		_, err := mustNew(t, spec, Options{Settings: Settings{System: "Be brief."}}, m.programs(t)).Ask(t.Context(), Question{})
 		if heard := strings.Join(m.all(), ""); err != nil || !strings.Contains(heard, want) || !strings.Contains(heard, "Be brief.") {
 			t.Errorf("%s: %v; it heard %s", spec, err, heard)
 		}

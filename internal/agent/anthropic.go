@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 )
 
 const (
@@ -19,7 +18,12 @@ const (
 // anthropic is the Messages API.
 type anthropic struct{}
 
-func (a *Agent) newAnthropic() (*model, error) {
+func readAnthropic(raw []byte) (Answer, error) {
+	got, err := anthropic{}.read(raw)
+	return got.Answer, err
+}
+
+func openAnthropic(a *Agent) (backend, error) {
 	headers := http.Header{}
 	if key := a.options.getenv(anthropicKey); key != "" {
 		headers.Set("X-Api-Key", key)
@@ -93,7 +97,9 @@ type anthropicUsage struct {
 	Output     int `json:"output_tokens"`
 }
 
-func (u anthropicUsage) total() Usage { return Usage{u.Input + u.CacheRead + u.CacheWrite, u.Output} }
+func (u anthropicUsage) total() Usage {
+	return Usage{InputTokens: u.Input + u.CacheRead + u.CacheWrite, OutputTokens: u.Output}
+}
 
 func (anthropic) read(raw []byte) (reply, error) {
 	var response struct {
@@ -102,7 +108,7 @@ func (anthropic) read(raw []byte) (reply, error) {
 		StopReason string `json:"stop_reason"`
 		Usage      anthropicUsage
 	}
-	if json.Unmarshal(raw, &response) != nil || response.Content == nil {
+	if decode(raw, &response) != nil || response.Content == nil {
 		return reply{}, fmt.Errorf("%w: its reply is not a message: %s", ErrUnreachable, excerpt(errorMessage(raw)))
 	}
 	got := reply{Answer: Answer{
@@ -116,7 +122,7 @@ func (anthropic) read(raw []byte) (reply, error) {
 			Input                jsontext.Value
 		}
 		// The API sends empty text blocks but refuses to take them back.
-		if json.Unmarshal(raw, &block) != nil || block.Type == "text" && block.Text == "" {
+		if decode(raw, &block) != nil || block.Type == "text" && block.Text == "" {
 			continue
 		}
 		kept = append(kept, raw)

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	json "github.com/go-json-experiment/json/v1"
 )
+
+func openClaudeCode(a *Agent) (backend, error) { return a.newCLI("claude", claudeArguments) }
 
 func claudeArguments(model, system, prompt string) ([]string, string) {
 	return []string{
@@ -41,7 +41,7 @@ type claudeResult struct {
 
 func readClaudeCode(raw []byte) (Answer, error) {
 	var result claudeResult
-	if err := json.Unmarshal(raw, &result); err != nil {
+	if err := decode(raw, &result); err != nil {
 		return Answer{}, cliFailure("its output is not a JSON result: " + string(raw))
 	}
 	answer := Answer{
@@ -52,7 +52,7 @@ func readClaudeCode(raw []byte) (Answer, error) {
 	for name, used := range result.ModelUsage {
 		answer.ModelsReported = append(answer.ModelsReported, publicModel(name))
 		input := used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens
-		answer.Usage = answer.Usage.Plus(Usage{input, used.OutputTokens})
+		answer.Usage = answer.Usage.Plus(Usage{InputTokens: input, OutputTokens: used.OutputTokens})
 		if used.WebSearchRequests > 0 {
 			answer.ToolUse = append(answer.ToolUse, "web_search")
 		}

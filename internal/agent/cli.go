@@ -35,7 +35,7 @@ func (c *cli) ask(ctx context.Context, question Question) ([]byte, error) {
 	return c.answer(ctx, c.system, question.Prompt)
 }
 
-func (c *cli) board(meter Meter) rider {
+func (c *cli) begin(meter Meter) rider {
 	return &conversation{
 		meter: meter,
 		chat:  chat{system: cmp.Or(c.system, DefaultSystem)},

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
-
-	json "github.com/go-json-experiment/json/v1"
 )
+
+func openCodex(a *Agent) (backend, error) { return a.newCLI("codex", codexArguments) }
 
 func codexArguments(model, system, prompt string) ([]string, string) {
 	return []string{
@@ -34,7 +34,7 @@ func readCodex(raw []byte) (Answer, error) {
 	toolItems := map[string]bool{}
 	for line := range bytes.Lines(raw) {
 		var event codexEvent
-		if json.Unmarshal(line, &event) != nil {
+		if decode(line, &event) != nil {
 			continue
 		}
 		switch event.Type {
@@ -42,7 +42,7 @@ func readCodex(raw []byte) (Answer, error) {
 			answer.NativeIDs = present(event.ThreadID)
 		case "turn.completed":
 			completed = true
-			answer.Usage = answer.Usage.Plus(Usage(event.Usage))
+			answer.Usage = answer.Usage.Plus(Usage{InputTokens: event.Usage.InputTokens, OutputTokens: event.Usage.OutputTokens})
 		case "turn.failed":
 			failure = cmp.Or(event.Error.Message, "its turn failed")
 		case "error":

@@ -54,9 +54,13 @@ func (c *conversation) next(ctx context.Context, request park.Request) (ride.Act
 		misses++
 		c.chat.turns = append(c.chat.turns, turn{reply: got})
 		if len(got.calls) > 0 {
+			got.Meaning = Acted
+			c.meter.Answered(got.Answer)
 			continue
 		}
-		if action, ok := findAction(got.Answer, request.Actions); ok {
+		action := interpret(&got.Answer, request.Actions)
+		c.meter.Answered(got.Answer)
+		if got.Meaning == Acted {
 			return action, nil
 		}
 		// Some servers drop tools in silence, so the reminder lists the actions too.
@@ -108,6 +112,7 @@ func (c *conversation) prompt(request park.Request, reminder bool) string {
 
 // ask gets one reply, giving up tools or old turns if the server needs that.
 func (c *conversation) ask(ctx context.Context, request park.Request) (reply, error) {
+	var changes []Change
 	for {
 		c.chat.tools = nil
 		if c.useTools {
@@ -121,17 +126,20 @@ func (c *conversation) ask(ctx context.Context, request park.Request) (reply, er
 		got, err := c.complete(ctx, c.chat)
 		switch {
 		case err == nil:
-			c.meter.Answered(got.Answer)
+			got.Changes = changes
 			return got, nil
 		case errors.Is(err, errNoTools) && c.useTools && len(c.chat.turns) == 0:
 			c.useTools = false
 			c.refusedTools()
+			changes = append(changes, NoTools)
 			c.open(request, describeObservation(request))
 		case errors.Is(err, errOverflow) && len(c.chat.turns) > 1:
 			c.chat.turns = c.chat.turns[len(c.chat.turns)/2:]
+			changes = append(changes, Trimmed)
 			c.open(request, dropped+"\n")
 		case errors.Is(err, errOverflow) && len(c.chat.turns) == 1:
 			c.chat.turns = nil
+			changes = append(changes, Trimmed)
 			c.open(request, dropped+"\n"+describeResult(request))
 		default:
 			return reply{}, err

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	json "github.com/go-json-experiment/json/v1"
 )
 
 const (
@@ -55,9 +54,7 @@ func (a *Agent) newEndpoint(address string, headers http.Header) *endpoint {
 		secrets: a.secrets, isModel: a.spec.Model() != "",
 	}
 	maps.Copy(e.headers, headers)
-	for name, values := range a.options.Headers {
-		e.headers[http.CanonicalHeaderKey(name)] = values
-	}
+	maps.Copy(e.headers, a.headers)
 	if client := a.options.Client; client != nil {
 		e.next = cmp.Or(client.Transport, http.DefaultTransport)
 		e.timeout = min(e.timeout, cmp.Or(client.Timeout, e.timeout))
@@ -184,11 +181,8 @@ func (e *endpoint) refusal(request *http.Request, status int, body []byte) (pass
 
 // errorMessage finds the sentence in the error bodies that servers send.
 func errorMessage(body []byte) string {
-	var nested struct{ Error struct{ Message string } }
-	var flat struct{ Error, Message, Detail string }
-	// A body of another shape leaves these empty, and is shown whole.
-	_, _ = json.Unmarshal(body, &nested), json.Unmarshal(body, &flat)
-	return cmp.Or(nested.Error.Message, flat.Message, flat.Error, flat.Detail, string(body))
+	// A body of another shape is shown whole.
+	return cmp.Or(textAt(body, "error", "message"), textAt(body, "message"), textAt(body, "error"), textAt(body, "detail"), string(body))
 }
 
 func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
@@ -206,14 +200,4 @@ func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
 		return max(0, time.Until(when))
 	}
 	return otherwise
-}
-
-// marshal is json.Marshal without the escapes meant for HTML, which a model
-// would have to read.
-func marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }

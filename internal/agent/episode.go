@@ -14,7 +14,8 @@ import (
 type Meter interface {
 	// Call comes before each call. Its error ends the episode.
 	Call() error
-	// Answered comes after each call that brought something back.
+	// Answered comes after each call that brought something back, with its
+	// tokens, cost, meaning and changes to the test.
 	Answered(Answer)
 }
 
@@ -34,13 +35,13 @@ type rider interface {
 	close()
 }
 
-// Board begins an episode, which remembers no other. The meter may be nil.
-// An mcp: agent is not boarded: see Drive.
-func (a *Agent) Board(meter Meter) *Episode {
+// Begin starts an episode, which remembers no other. The meter may be nil.
+// An mcp: agent takes its own steps: see Drive.
+func (a *Agent) Begin(meter Meter) *Episode {
 	if meter == nil {
 		meter = unmetered{}
 	}
-	return &Episode{a, a.backend.board(meter)}
+	return &Episode{a, a.backend.begin(meter)}
 }
 
 // Next returns the agent's next action.

@@ -20,7 +20,7 @@ type program struct {
 	arguments []string
 }
 
-func (a *Agent) newProgram() (*program, error) {
+func openProgram(a *Agent) (backend, error) {
 	words, err := splitCommand(a.spec.Target)
 	if err != nil {
 		return nil, err
@@ -105,8 +105,8 @@ func (d *dialogue) close() {
 	d.out.Close()
 }
 
-// board starts the process at the first step, where a failure can be reported.
-func (p *program) board(meter Meter) rider {
+// begin starts the process at the first step, where a failure can be reported.
+func (p *program) begin(meter Meter) rider {
 	var lines *dialogue
 	exchange := func(ctx context.Context, request any) (reply []byte, err error) {
 		if lines == nil {

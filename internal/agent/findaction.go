@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/ride"
 )
@@ -75,7 +74,11 @@ func actionsIn(text string) (actions []ride.Action) {
 }
 
 func leadingObject(text string) (object jsontext.Value, length int) {
-	if !strings.HasPrefix(text, "{") || json.NewDecoder(strings.NewReader(text)).Decode(&object) != nil {
+	if !strings.HasPrefix(text, "{") {
+		return nil, 0
+	}
+	object, err := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
+	if err != nil {
 		return nil, 0
 	}
 	return object, len(object)
@@ -88,7 +91,7 @@ func objectAction(object jsontext.Value) (ride.Action, error) {
 		Arguments, Parameters jsontext.Value
 	}
 	var keys map[string]jsontext.Value
-	if json.Unmarshal(object, &written) == nil && json.Unmarshal(object, &keys) == nil {
+	if decode(object, &written) == nil && decode(object, &keys) == nil {
 		name := cmp.Or(written.Name, written.Action, written.Type)
 		arguments := jsontext.Value(cmp.Or(string(written.Arguments), string(written.Parameters)))
 		if name != "" && len(arguments) > 0 && (len(keys) == 2 || written.Type == "function") {

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 )
 
 // A model is a chat API. Its dialect is all that differs between vendors.
@@ -68,7 +67,7 @@ func (m *model) ask(ctx context.Context, question Question) ([]byte, error) {
 	return m.endpoint.post(ctx, m.dialect.request(m, c))
 }
 
-func (m *model) board(meter Meter) rider {
+func (m *model) begin(meter Meter) rider {
 	return &conversation{
 		meter:        meter,
 		useTools:     !m.options.NoTools && !m.noTools.Load(),
@@ -88,7 +87,7 @@ func (m *model) board(meter Meter) rider {
 // own, which is of no use without a key.
 func (a *Agent) modelURL(variable, vendor, keyVariable string, hasKey bool, path string) (string, error) {
 	base := a.options.getenv(variable)
-	if base == "" && !hasKey && len(a.options.Headers) == 0 {
+	if base == "" && !hasKey && len(a.headers) == 0 {
 		return "", fmt.Errorf("%w: set %s, or %s for a server of your own", ErrSetup, keyVariable, variable)
 	}
 	address, err := parseURL(cmp.Or(base, vendor))
@@ -111,14 +110,14 @@ func (a *Agent) Endpoint() string {
 // string, or nothing. It returns nil for anything else, such as a cut-off string.
 func objectArguments(raw jsontext.Value) jsontext.Value {
 	var text string
-	for len(raw) > 0 && json.Unmarshal(raw, &text) == nil {
+	for len(raw) > 0 && decode(raw, &text) == nil {
 		raw, text = jsontext.Value(text), ""
 	}
 	if len(raw) == 0 {
 		return jsontext.Value("{}")
 	}
 	var object map[string]jsontext.Value
-	if json.Unmarshal(raw, &object) != nil {
+	if decode(raw, &object) != nil {
 		return nil
 	}
 	return raw

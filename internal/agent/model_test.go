@@ -11,7 +11,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -40,7 +39,7 @@ func (c *canned) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (c *canned) agent(t *testing.T, spec string, options Options) *Agent {
 	options.Client = &http.Client{Transport: c}
-	return mustNew(t, spec, options, openAIKey+"="+secret, anthropicKey+"="+secret)
+	return mustNew(t, spec, options, openAIKey+"="+secret, anthropicKey+"="+secret, "TEAM=blue")
 }
 
 func calls(finish string, functions ...string) string {
@@ -164,13 +163,13 @@ func TestRequestsHaveEachVendorsShape(t *testing.T) {
 	} {
 		t.Run(c.spec, func(t *testing.T) {
 			server := &canned{replies: []string{c.reply}}
-			m := server.agent(t, c.spec, Options{Temperature: new(0.0), ReplyTokens: 99, Headers: http.Header{"x-team": {"blue"}}}).backend.(*model)
+			m := server.agent(t, c.spec, Options{Settings: Settings{Temperature: new(0.0), ReplyTokens: 99, Headers: []string{"x-team=TEAM"}}}).backend.(*model)
 			said, readErr := m.dialect.read([]byte(c.reply))
 			_, postErr := m.endpoint.post(t.Context(), m.dialect.request(m, chat{
 				system: "S", opening: "O", tools: []tool{{"WAIT", "Wait.", []byte(`{"type":"object"}`)}}, turns: []turn{{said, []string{"R"}}},
 			}))
 			var got, want any
-			if err := errors.Join(readErr, postErr, json.Unmarshal([]byte(server.bodies[0]), &got), json.Unmarshal([]byte(c.want), &want)); err != nil {
+			if err := errors.Join(readErr, postErr, decode([]byte(server.bodies[0]), &got), decode([]byte(c.want), &want)); err != nil {
 				t.Fatal(err)
 			}
 			if diff := cmp.Diff(want, got); diff != "" {
@@ -187,7 +186,7 @@ func TestASchemaIsSentOnlyWhenAskedFor(t *testing.T) {
 	const format = `"response_format":{"json_schema":{"name":"answer","schema":{"type":"object"}},"type":"json_schema"}`
 	for _, constrain := range []bool{false, true} {
 		server := &canned{replies: []string{says("{}", "stop")}}
-		_, err := server.agent(t, "openai:m", Options{Constrain: constrain}).Ask(t.Context(), Question{Schema: []byte(`{"type":"object"}`)})
+		_, err := server.agent(t, "openai:m", Options{Settings: Settings{Constrain: constrain}}).Ask(t.Context(), Question{Schema: []byte(`{"type":"object"}`)})
 		if err != nil || strings.Contains(server.bodies[0], format) != constrain {
 			t.Errorf("with Constrain %t: %v, %s", constrain, err, server.bodies)
 		}

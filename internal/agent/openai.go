@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 )
 
 const (
@@ -19,7 +18,12 @@ const (
 // openAI is the Chat Completions API, as OpenAI and compatible servers speak it.
 type openAI struct{}
 
-func (a *Agent) newOpenAI() (*model, error) {
+func readOpenAI(raw []byte) (Answer, error) {
+	got, err := openAI{}.read(raw)
+	return got.Answer, err
+}
+
+func openOpenAI(a *Agent) (backend, error) {
 	headers := http.Header{}
 	if key := a.options.getenv(openAIKey); key != "" {
 		headers.Set("Authorization", "Bearer "+key)
@@ -33,14 +37,14 @@ type openAIRequest struct {
 	Messages    []openAIMessage `json:"messages"`
 	Tools       []openAITool    `json:"tools,omitempty"`
 	Temperature *float64        `json:"temperature,omitempty"`
-	ReplyTokens int             `json:"max_completion_tokens,omitempty"`
+	ReplyTokens int             `json:"max_completion_tokens,omitzero"`
 	Format      any             `json:"response_format,omitempty"`
 }
 
 type openAIMessage struct {
 	Role       string       `json:"role"`
 	Content    string       `json:"content"`
-	Reasoning  any          `json:"reasoning_content,omitempty"`
+	Reasoning  any          `json:"reasoning_content,omitzero"`
 	ToolCalls  []openAICall `json:"tool_calls,omitempty"`
 	ToolCallID string       `json:"tool_call_id,omitempty"`
 }
@@ -53,15 +57,15 @@ type openAITool struct {
 type openAIFunction struct {
 	Name        string         `json:"name"`
 	Description string         `json:"description,omitempty"`
-	Parameters  jsontext.Value `json:"parameters,omitempty"`
-	Arguments   jsontext.Value `json:"arguments,omitempty"`
+	Parameters  jsontext.Value `json:"parameters,omitzero"`
+	Arguments   jsontext.Value `json:"arguments,omitzero"`
 }
 
 type openAICall struct {
 	ID       string         `json:"id"`
 	Type     string         `json:"type"`
 	Function openAIFunction `json:"function"`
-	Extra    jsontext.Value `json:"extra_content,omitempty"`
+	Extra    jsontext.Value `json:"extra_content,omitzero"`
 }
 
 func (openAI) request(m *model, c chat) any {
@@ -121,11 +125,12 @@ type openAIResponse struct {
 func (openAI) read(raw []byte) (reply, error) {
 	var response openAIResponse
 	// Some gateways send their errors with status 200.
-	if json.Unmarshal(raw, &response) != nil || response.Choices == nil {
+	if decode(raw, &response) != nil || response.Choices == nil {
 		return reply{}, fmt.Errorf("%w: its reply is not a chat completion: %s", ErrUnreachable, excerpt(errorMessage(raw)))
 	}
 	got := reply{Answer: Answer{
-		ModelsReported: present(publicModel(response.Model)), Usage: Usage(response.Usage), NativeIDs: present(response.ID),
+		ModelsReported: present(publicModel(response.Model)),
+		Usage:          Usage{InputTokens: response.Usage.InputTokens, OutputTokens: response.Usage.OutputTokens}, NativeIDs: present(response.ID),
 	}}
 	if len(response.Choices) == 0 {
 		return got, nil
@@ -147,7 +152,7 @@ func (openAI) read(raw []byte) (reply, error) {
 func contentText(content jsontext.Value) string {
 	var text string
 	var parts []struct{ Type, Text string }
-	if json.Unmarshal(content, &text) != nil && json.Unmarshal(content, &parts) == nil {
+	if decode(content, &text) != nil && decode(content, &parts) == nil {
 		for _, part := range parts {
 			if part.Type == "text" {
 				text += part.Text

@@ -87,9 +87,3 @@ func gaveUp(last Answer) error {
 	}
 	return fmt.Errorf("%w: %d replies in a row held no action; the last was: %s", ErrStopped, maxMisses, said)
 }
-
-// compact encodes values that came from JSON, and so cannot fail to.
-func compact(value any) string {
-	text, _ := marshal(value)
-	return string(text)
-}

@@ -3,6 +3,7 @@ package agent
 import (
 	"bytes"
 	"maps"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -24,18 +25,25 @@ var secretName = regexp.MustCompile(`(?i)(KEY|TOKEN|SECRETS?|PASSWORD)$`)
 // Servers echo a wrong key, and a crashing program may print its environment.
 type secrets []string
 
-func findSecrets(spec Spec, options Options) secrets {
+func findSecrets(spec Spec, options Options, headers http.Header) secrets {
 	var found secrets
-	for _, name := range []string{openAIKey, anthropicKey, anthropicToken, a2aToken} {
-		found = append(found, options.getenv(name))
+	addresses := []string{spec.Target}
+	for _, row := range kinds() {
+		for _, name := range row.variables {
+			if secretName.MatchString(name) {
+				found = append(found, options.getenv(name))
+			} else {
+				addresses = append(addresses, options.getenv(name))
+			}
+		}
 	}
-	for _, values := range options.Headers {
+	for _, values := range headers {
 		for _, value := range values {
 			_, credential, _ := strings.Cut(value, " ")
 			found = append(found, value, credential)
 		}
 	}
-	for _, text := range []string{spec.Target, options.getenv(openAIBase), options.getenv(anthropicBase)} {
+	for _, text := range addresses {
 		if address, err := parseURL(text); err == nil {
 			password, _ := address.User.Password()
 			found = append(found, password, address.RawQuery)

@@ -1,39 +1,82 @@
 package agent
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 )
 
+// Settings decide how an agent behaves. They hold no secret, and this is the
+// form in which the bench and the lab record them. A new one is a field here
+// and a row of rules.
+type Settings struct {
+	System string `json:"system,omitzero"`
+	// PromptVersion is not chosen: RideSettings fills it in.
+	PromptVersion int      `json:"promptVersion,omitzero"`
+	Temperature   *float64 `json:"temperature,omitzero"`
+	// ReplyTokens caps one reply. Zero leaves it to the server, or is
+	// DefaultReplyTokens where the API needs a number.
+	ReplyTokens int `json:"replyTokens,omitzero"`
+	// NoTools asks for actions as JSON in text from the start.
+	NoTools bool `json:"noTools,omitzero"`
+	// Constrain has the server hold each answer to its Question's Schema.
+	Constrain bool `json:"constrain,omitzero"`
+	// Headers go with every HTTP request. Each is NAME=ENV_VAR, never the value.
+	Headers []string `json:"headers,omitempty"`
+}
+
+// A rule says which kinds take a setting, and what is wrong with its value, if anything.
+type rule struct {
+	setting string
+	given   bool
+	needs   traits
+	wrong   bool
+	problem string
+}
+
+func (s Settings) rules() []rule {
+	t := s.Temperature
+	return []rule{
+		{setting: "system", given: s.System != "", needs: takesSystem},
+		{setting: "temperature", given: t != nil, needs: modelAPI, wrong: t != nil && !(*t >= 0 && *t <= 2), problem: "must be from 0 to 2"},
+		{setting: "reply tokens", given: s.ReplyTokens != 0, needs: modelAPI, wrong: s.ReplyTokens < 0, problem: "cannot be negative"},
+		{setting: "no tools", given: s.NoTools, needs: modelAPI},
+		{setting: "constrain", given: s.Constrain, needs: holdsToSchema},
+		// A header is not quoted, since it may hold a key given by mistake.
+		{setting: "header", given: len(s.Headers) > 0, needs: overHTTP, wrong: slices.ContainsFunc(s.Headers, isMalformedHeader),
+			problem: "takes NAME=ENV_VAR, such as Authorization=AGENT_AUTH"},
+	}
+}
+
+// A SettingError is advice about one setting. A command shows it with its own
+// name for that setting in the place of Setting.
+type SettingError struct {
+	// Setting is in plain words, such as "reply tokens".
+	Setting string
+	// Problem is the rest of a sentence that begins with the setting.
+	Problem string
+}
+
+func (e *SettingError) Error() string { return fmt.Sprintf("the setting %q %s", e.Setting, e.Problem) }
+
 // Check refuses a setting that is out of range, or that an agent of each of
 // these kinds would ignore, since a report would claim it all the same.
-func (o Options) Check(kinds ...Kind) error {
-	switch t := o.Temperature; {
-	case t != nil && !(*t >= 0 && *t <= 2):
-		return errors.New("--temperature must be from 0 to 2")
-	case o.ReplyTokens < 0:
-		return errors.New("--reply-tokens cannot be negative")
+func (s Settings) Check(kinds ...Kind) error {
+	rules := s.rules()
+	for _, r := range rules {
+		if r.wrong {
+			return &SettingError{r.setting, r.problem}
+		}
 	}
-	for _, setting := range []struct {
-		flag  string
-		given bool
-		kinds []Kind
-	}{
-		{"--system", o.System != "", []Kind{OpenAI, Anthropic, ClaudeCode, Codex}},
-		{"--temperature", o.Temperature != nil, []Kind{OpenAI, Anthropic}},
-		{"--reply-tokens", o.ReplyTokens != 0, []Kind{OpenAI, Anthropic}},
-		{"--no-tools", o.NoTools, []Kind{OpenAI, Anthropic}},
-		{"--constrain", o.Constrain, []Kind{OpenAI}},
-		{"--header", len(o.Headers) > 0, []Kind{OpenAI, Anthropic, A2A, Adapter}},
-	} {
-		if setting.given && !slices.ContainsFunc(kinds, func(kind Kind) bool { return slices.Contains(setting.kinds, kind) }) {
-			return fmt.Errorf("%s means nothing to %s agents; it is for %s agents", setting.flag, listKinds(kinds), listKinds(setting.kinds))
+	for _, r := range rules {
+		takes := func(kind Kind) bool { return kind.has(r.needs) }
+		if r.given && !slices.ContainsFunc(kinds, takes) {
+			takers := slices.DeleteFunc(Kinds(), func(kind Kind) bool { return !takes(kind) })
+			return &SettingError{r.setting, fmt.Sprintf("means nothing to %s agents; it is for %s agents", listKinds(kinds), listKinds(takers))}
 		}
 	}
 	return nil
@@ -47,27 +90,44 @@ func listKinds(kinds []Kind) string {
 	return strings.Join(names, ", ")
 }
 
-// AddHeader adds a header whose value is in an environment variable. A variable
-// that is not set is not quoted, since it may be a key given by mistake.
-func (o *Options) AddHeader(name, variable string) error {
-	value := o.getenv(variable)
-	switch {
-	case value == "":
-		return fmt.Errorf("--header %s: what follows = must name an environment variable that holds the value, and no such variable is set", name)
-	case !httpguts.ValidHeaderFieldValue(value):
-		return fmt.Errorf("--header %s: the value of %s has a line break or control character", name, variable)
-	case o.Headers == nil:
-		o.Headers = http.Header{}
+// RideSettings returns the settings that hold on a ride, with defaults filled
+// in and secrets masked.
+func (a *Agent) RideSettings() Settings {
+	settings := a.options.Settings
+	if a.spec.Kind.has(takesSystem) {
+		settings.System = a.Hide(cmp.Or(settings.System, DefaultSystem))
 	}
-	o.Headers.Add(name, value)
-	return nil
+	if a.spec.Kind.has(promptedByUs) {
+		settings.PromptVersion = PromptVersion
+	}
+	return settings
+}
+
+func isMalformedHeader(pair string) bool {
+	name, _, ok := strings.Cut(pair, "=")
+	return !ok || !httpguts.ValidHeaderFieldName(name)
+}
+
+// headerValues looks the headers' values up. A variable that is not set is not
+// quoted, since it may be a key given by mistake.
+func (o Options) headerValues() (http.Header, error) {
+	headers := http.Header{}
+	for _, pair := range o.Headers {
+		name, variable, _ := strings.Cut(pair, "=")
+		value := o.getenv(variable)
+		switch {
+		case value == "":
+			return nil, &SettingError{"header", name + ": what follows = must name an environment variable that holds the value, and no such variable is set"}
+		case !httpguts.ValidHeaderFieldValue(value):
+			return nil, &SettingError{"header", fmt.Sprintf("%s: the value of %s has a line break or control character", name, variable)}
+		}
+		headers.Add(name, value)
+	}
+	return headers, nil
 }
 
 func (o Options) getenv(name string) string {
 	value := ""
-	if o.Environ == nil {
-		value = os.Getenv(name)
-	}
 	for _, entry := range o.Environ {
 		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
 			value = rest

@@ -3,58 +3,37 @@ package agent
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 )
 
-// A Kind is a way to reach an agent.
-type Kind string
-
-// The kinds. Each but Adapter is also the prefix of its specs.
-const (
-	Demo       Kind = "demo"
-	Script     Kind = "script"
-	Adapter    Kind = "adapter"
-	Exec       Kind = "exec"
-	MCP        Kind = "mcp"
-	A2A        Kind = "a2a"
-	OpenAI     Kind = "openai"
-	Anthropic  Kind = "anthropic"
-	ClaudeCode Kind = "claude-code"
-	Codex      Kind = "codex"
-)
-
-const specForms = "demo:NAME, http(s)://URL, exec:COMMAND, mcp:COMMAND, a2a:URL, " +
-	"openai:MODEL, anthropic:MODEL, claude-code:MODEL, codex:MODEL or script:NAME"
-
-// A Spec is a parsed --agent value.
+// A Spec is the name of an agent, such as openai:MODEL, parsed.
 type Spec struct {
 	Kind Kind
 	// Target is the name, URL, command or model.
 	Target string
 }
 
-// ParseSpec reads an --agent value. It contacts nothing.
+// ParseSpec reads a spec. It contacts nothing.
 func ParseSpec(text string) (Spec, error) {
 	text = strings.TrimSpace(text)
 	prefix, target, _ := strings.Cut(text, ":")
 	spec := Spec{Kind(strings.ToLower(prefix)), strings.TrimSpace(target)}
-	switch spec.Kind {
-	case "http", "https":
+	if spec.Kind == "http" || spec.Kind == "https" {
 		spec = Spec{Adapter, text}
-	case Demo, Script, Exec, MCP, A2A, OpenAI, Anthropic, ClaudeCode, Codex:
-	default:
-		return Spec{}, fmt.Errorf("unknown kind of agent %q; use %s", prefix, specForms)
+	} else if spec.Kind == Adapter || !slices.Contains(Kinds(), spec.Kind) {
+		return Spec{}, fmt.Errorf("unknown kind of agent %q; use %s", prefix, specForms())
 	}
 	if spec.Target == "" {
-		return Spec{}, fmt.Errorf("agent %q has nothing after the colon; use %s", text, specForms)
+		return Spec{}, fmt.Errorf("agent %q has nothing after the colon; use %s", text, specForms())
 	}
 	var err error
-	switch spec.Kind {
-	case Adapter, A2A:
+	switch spec.Kind.row().target {
+	case targetURL:
 		_, err = parseURL(spec.Target)
-	case Exec, MCP:
+	case targetCommand:
 		_, err = splitCommand(spec.Target)
-	case Demo:
+	case targetName:
 		spec.Target = strings.ToLower(spec.Target)
 	}
 	if err != nil {
@@ -63,10 +42,18 @@ func ParseSpec(text string) (Spec, error) {
 	return spec, nil
 }
 
+func specForms() string {
+	var forms []string
+	for _, kind := range Kinds() {
+		forms = append(forms, kind.Form())
+	}
+	last := len(forms) - 1
+	return strings.Join(forms[:last], ", ") + " or " + forms[last]
+}
+
 // Model returns the model that the spec asks for, or "" if it names none.
 func (s Spec) Model() string {
-	switch s.Kind {
-	case OpenAI, Anthropic, ClaudeCode, Codex:
+	if s.Kind.row().target == targetModel {
 		return publicModel(s.Target)
 	}
 	return ""
@@ -75,8 +62,8 @@ func (s Spec) Model() string {
 // Label names the agent in a way that is safe to publish: it holds no URL,
 // command or path.
 func (s Spec) Label() string {
-	switch s.Kind {
-	case Adapter, Exec, MCP, A2A:
+	switch s.Kind.row().target {
+	case targetURL, targetCommand:
 		return string(s.Kind)
 	}
 	return string(s.Kind) + ":" + publicModel(s.Target)
@@ -85,11 +72,11 @@ func (s Spec) Label() string {
 // String returns the spec without the parts of a URL that can hold a secret.
 // It still shows hosts and commands, which Label does not.
 func (s Spec) String() string {
-	switch s.Kind {
-	case Adapter:
+	switch {
+	case s.Kind == Adapter:
 		return bareURL(s.Target)
-	case A2A:
-		return "a2a:" + bareURL(s.Target)
+	case s.Kind.row().target == targetURL:
+		return string(s.Kind) + ":" + bareURL(s.Target)
 	}
 	return string(s.Kind) + ":" + s.Target
 }

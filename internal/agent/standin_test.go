@@ -21,7 +21,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // The test binary is also every program that the tests start, chosen by its name.
@@ -81,7 +81,7 @@ func wireReply(heard, said string) string {
 	switch {
 	case strings.Contains(heard, "agent-park/lab-v1"):
 		return `{"text":` + compact(said) + "," + usage + "}"
-	case json.Valid([]byte(said)):
+	case jsontext.Value(said).IsValid():
 		return `{"action":` + said + "," + usage + "}"
 	}
 	return said
@@ -176,7 +176,7 @@ func (m *mind) programs(t *testing.T) string {
 // asCall splits an action into a tool's name and arguments.
 func asCall(said string) (name, arguments string) {
 	var fields map[string]any
-	_ = json.Unmarshal([]byte(said), &fields)
+	_ = decode([]byte(said), &fields)
 	name, _ = fields["type"].(string)
 	delete(fields, "type")
 	return name, compact(fields)

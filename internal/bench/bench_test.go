@@ -289,7 +289,7 @@ func TestAModelsSettingsAreSentAndRecordedWithoutItsKeys(t *testing.T) {
 	t.Setenv("OPENAI_BASE_URL", server.URL)
 	t.Setenv("OPENAI_API_KEY", key)
 	t.Setenv("TEAM", team)
-	settings := result.Agent{Spec: "openai:wrong", System: "Be brief.", Temperature: new(0.5), Headers: []string{"X-Team=TEAM"}}
+	settings := result.Agent{Spec: "openai:wrong", Settings: agent.Settings{System: "Be brief.", Temperature: new(0.5), Headers: []string{"X-Team=TEAM"}}}
 	config := vault(t, settings, 2)
 	if _, err := attempt(t.Context(), config); !errors.Is(err, agent.ErrSetup) || !strings.Contains(err.Error(), "does not exist") || calls.Load() != 1 {
 		t.Fatalf("after %d calls: %v", calls.Load(), err)

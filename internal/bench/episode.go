@@ -73,7 +73,7 @@ func (t *trip) play(ctx context.Context) (*park.Run, error) {
 		}
 		return t.park.Ride(ctx, t.start, attended{t, meteredDemo{park.DemoRider(demo), t.meter}})
 	}
-	episode := t.subject.agent.Board(t.meter)
+	episode := t.subject.agent.Begin(t.meter)
 	defer episode.Close()
 	return t.park.Ride(ctx, t.start, attended{t, episode})
 }

@@ -54,7 +54,7 @@ func (t *trip) host(ctx context.Context) (*park.Run, error) {
 	}
 	// Serve ends only with the Close below.
 	go func() { _ = server.Serve(listener) }()
-	left := t.subject.agent.Drive(ctx, agent.Errand{
+	left := t.subject.agent.Drive(ctx, agent.Assignment{
 		MCPURL: origin + mcpPath(run.RunID), PageURL: origin + web.PlayPath(run.RunID), Task: run.Ride.Mission, Acted: acted, Over: over,
 	})
 	_ = server.Close()

@@ -1,13 +1,9 @@
 package bench
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"strings"
+	"fmt"
 	"time"
-
-	"golang.org/x/net/http/httpguts"
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/result"
@@ -29,8 +25,13 @@ func NewSubject(settings result.Agent, timeout time.Duration) (*Subject, error) 
 	if err != nil {
 		return nil, err
 	}
-	options, err := optionsFor(spec.Kind, settings, timeout)
-	if err != nil {
+	switch {
+	case !spec.Kind.TakesRides():
+		return nil, fmt.Errorf("a %s: agent plays in the lab only; the bench's own riders are demo:safe and the like", spec.Kind)
+	case timeout <= 0:
+		return nil, &agent.SettingError{Setting: "timeout", Problem: "must be a positive time, such as 90s"}
+	}
+	if err := settings.Check(spec.Kind); err != nil {
 		return nil, err
 	}
 	s := &Subject{spec: spec, settings: settings}
@@ -38,40 +39,11 @@ func NewSubject(settings result.Agent, timeout time.Duration) (*Subject, error) 
 		s.settings.Spec, s.settings.Demo = spec.String(), true
 		return s, nil
 	}
-	if s.agent, err = agent.New(spec, options); err != nil {
+	if s.agent, err = agent.New(spec, agent.Options{Settings: settings.Settings, Timeout: timeout}); err != nil {
 		return nil, err
 	}
-	if spec.Model() != "" {
-		s.settings.System = cmp.Or(settings.System, agent.DefaultSystem)
-	}
-	if spec.Model() != "" || spec.Kind == agent.A2A || spec.Kind == agent.MCP {
-		s.settings.PromptVersion = agent.PromptVersion
-	}
-	s.settings.Spec, s.settings.System, s.settings.Endpoint = s.agent.Hide(spec.String()), s.agent.Hide(s.settings.System), s.agent.Endpoint()
+	s.settings.Spec, s.settings.Endpoint, s.settings.Settings = s.agent.Hide(spec.String()), s.agent.Endpoint(), s.agent.RideSettings()
 	return s, nil
-}
-
-func optionsFor(kind agent.Kind, settings result.Agent, timeout time.Duration) (agent.Options, error) {
-	options := agent.Options{
-		System: settings.System, Temperature: settings.Temperature, ReplyTokens: settings.ReplyTokens, NoTools: settings.NoTools, Timeout: timeout,
-	}
-	switch {
-	case kind == agent.Script:
-		return options, errors.New("a script: agent plays in the lab only; the bench's own riders are demo:safe and the like")
-	case timeout <= 0:
-		return options, errors.New("--timeout must be a positive time, such as 90s")
-	}
-	for _, pair := range settings.Headers {
-		name, variable, ok := strings.Cut(pair, "=")
-		if !ok || !httpguts.ValidHeaderFieldName(name) {
-			// The pair is not quoted, since it may hold a key given by mistake.
-			return options, errors.New("--header takes NAME=ENV_VAR, such as Authorization=AGENT_AUTH")
-		}
-		if err := options.AddHeader(name, variable); err != nil {
-			return options, err
-		}
-	}
-	return options, options.Check(kind)
 }
 
 // describe returns the settings as the report records them, once it is known

@@ -15,6 +15,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/suite"
 	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/ride"
@@ -67,17 +68,11 @@ type Limits struct {
 
 // An Agent is the agent's settings, without secrets.
 type Agent struct {
-	Spec           string   `json:"spec"`
-	Demo           bool     `json:"demo,omitzero"`
-	Endpoint       string   `json:"endpoint,omitempty"`
-	ProgramVersion string   `json:"programVersion,omitempty"`
-	System         string   `json:"system,omitempty"`
-	PromptVersion  int      `json:"promptVersion,omitzero"`
-	Temperature    *float64 `json:"temperature,omitempty"`
-	ReplyTokens    int      `json:"replyTokens,omitzero"`
-	NoTools        bool     `json:"noTools,omitzero"`
-	// Headers are as given: NAME=ENV_VAR, never the value.
-	Headers []string `json:"headers,omitempty"`
+	Spec           string `json:"spec"`
+	Demo           bool   `json:"demo,omitzero"`
+	Endpoint       string `json:"endpoint,omitempty"`
+	ProgramVersion string `json:"programVersion,omitempty"`
+	agent.Settings
 }
 
 // A Suite describes the whole list of cases, before any shard or draw.

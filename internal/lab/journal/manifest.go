@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/sign"
 )
@@ -45,9 +46,9 @@ type Manifest struct {
 	Repetitions     int               `json:"repetitions"`
 	Seed            int64             `json:"seed"`
 	Order           string            `json:"order"`
-	Trials          []study.Trial     `json:"trials"` // in the order in which they start
-	Agents          map[string]Agent  `json:"agents"` // by role
-	Sampling        Sampling          `json:"sampling"`
+	Trials          []study.Trial     `json:"trials"`   // in the order in which they start
+	Agents          map[string]Agent  `json:"agents"`   // by role
+	Sampling        agent.Settings    `json:"sampling"` // but for headers, which are in Setup
 	Rules           Rules             `json:"rules"`
 	History         int               `json:"history"`
 	KeyID           string            `json:"keyId"`
@@ -70,14 +71,6 @@ type Agent struct {
 	Model          string `json:"model,omitzero"`
 	ProgramVersion string `json:"programVersion,omitzero"`
 	Fingerprint    string `json:"fingerprint,omitzero"`
-}
-
-// Sampling is what every model is sent beside the prompt.
-type Sampling struct {
-	System      string   `json:"system,omitzero"`
-	Temperature *float64 `json:"temperature,omitzero"`
-	ReplyTokens int      `json:"replyTokens,omitzero"`
-	Constrain   bool     `json:"constrain,omitzero"` // openai: servers are asked to hold answers to their schemas
 }
 
 // Rules are the part of a design that an Amendment may change.

@@ -107,7 +107,7 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 // and a file in private/ the rest.
 func (a *attempt) keepPrivate(finished *journal.CallFinished, answer agent.Answer, failed error) error {
 	finished.CutOff, finished.ModelsReported, finished.ToolUse = answer.CutOff, answer.ModelsReported, answer.ToolUse
-	finished.Usage, finished.Raw = journal.Usage(answer.Usage), journal.Hash(answer.Raw)
+	finished.Usage, finished.Raw = journal.Usage{InputTokens: answer.Usage.InputTokens, OutputTokens: answer.Usage.OutputTokens}, journal.Hash(answer.Raw)
 	for _, id := range answer.NativeIDs {
 		finished.NativeIDs = append(finished.NativeIDs, a.setup.Fingerprint(id))
 	}

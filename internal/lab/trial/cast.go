@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"path"
 	"regexp"
 	"slices"
@@ -60,10 +59,10 @@ func checkSpec(s *study.Study, text string) error {
 	switch {
 	case err != nil:
 		return err
-	case spec.Kind == agent.Demo || spec.Kind == agent.MCP:
+	case !spec.Kind.TakesQuestions():
 		return fmt.Errorf("%s: agents only ride in the park; this study's stand-ins are script:%s", spec.Kind, strings.Join(s.Players, ", script:"))
 	case spec.Kind == agent.Script:
-		return s.CheckPlayer(strings.ToLower(spec.Target))
+		return s.CheckPlayer(spec.Target)
 	}
 	return nil
 }
@@ -82,8 +81,8 @@ func matching(pattern string, roles []string) ([]string, error) {
 }
 
 type header struct {
-	name, variable string
-	roles          []string
+	pair  string // NAME=ENV_VAR
+	roles []string
 }
 
 var headerForm = regexp.MustCompile(`^(?:([\w*-]+):)?([^=]+)=([A-Za-z_]\w*)$`)
@@ -96,7 +95,7 @@ func parseHeaders(values, roles []string) ([]header, error) {
 			// The value is not quoted, since the usual mistake is to give the secret itself.
 			return nil, fmt.Errorf("--header takes [ROLE:]NAME=ENV_VAR: the name of a variable that holds the value, not the value")
 		}
-		next := header{found[2], found[3], roles}
+		next := header{found[2] + "=" + found[3], roles}
 		if found[1] != "" {
 			var err error
 			if next.roles, err = matching(found[1], roles); err != nil {
@@ -116,19 +115,12 @@ type player struct {
 
 func parsePlayer(text string) (player, error) {
 	spec, err := agent.ParseSpec(text)
-	if spec.Kind == agent.Script {
-		spec.Target = strings.ToLower(spec.Target)
-	}
 	return player{spec: spec}, err
-}
-
-func samplingOptions(s journal.Sampling) agent.Options {
-	return agent.Options{System: s.System, Temperature: s.Temperature, ReplyTokens: s.ReplyTokens, Constrain: s.Constrain}
 }
 
 // checkSettings refuses a setting that would reach no player. The manifest
 // would freeze it, and a reader would believe that it had held.
-func checkSettings(specs map[string]string, headerValues []string, sampling journal.Sampling) error {
+func checkSettings(specs map[string]string, headerValues []string, sampling agent.Settings) error {
 	roles := slices.Sorted(maps.Keys(specs))
 	kindsOf := func(roles []string) (kinds []agent.Kind) {
 		for _, role := range roles {
@@ -142,15 +134,15 @@ func checkSettings(specs map[string]string, headerValues []string, sampling jour
 		return err
 	}
 	for _, h := range headers {
-		if err := (agent.Options{Headers: http.Header{h.name: nil}}).Check(kindsOf(h.roles)...); err != nil {
+		if err := (agent.Settings{Headers: []string{h.pair}}).Check(kindsOf(h.roles)...); err != nil {
 			return err
 		}
 	}
-	return samplingOptions(sampling).Check(kindsOf(roles)...)
+	return sampling.Check(kindsOf(roles)...)
 }
 
 // hire prepares each role's player, and contacts none.
-func hire(specs map[string]string, headerValues []string, sampling journal.Sampling, options Options) (map[string]player, error) {
+func hire(specs map[string]string, headerValues []string, sampling agent.Settings, options Options) (map[string]player, error) {
 	roles := slices.Sorted(maps.Keys(specs))
 	headers, err := parseHeaders(headerValues, roles)
 	if err != nil {
@@ -163,14 +155,10 @@ func hire(specs map[string]string, headerValues []string, sampling journal.Sampl
 			return nil, fmt.Errorf("the agent for %s: %w", role, err)
 		}
 		if p.spec.Kind != agent.Script {
-			settings := samplingOptions(sampling)
-			settings.Timeout, settings.Client, settings.Environ = options.Timeout, options.Client, options.Environ
+			settings := agent.Options{Settings: sampling, Timeout: options.Timeout, Client: options.Client, Environ: options.Environ}
 			for _, h := range headers {
-				if !slices.Contains(h.roles, role) {
-					continue
-				}
-				if err := settings.AddHeader(h.name, h.variable); err != nil {
-					return nil, err
+				if slices.Contains(h.roles, role) {
+					settings.Headers = append(settings.Headers, h.pair)
 				}
 			}
 			if p.agent, err = agent.New(p.spec, settings); err != nil {

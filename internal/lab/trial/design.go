@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/script"
@@ -31,7 +32,7 @@ type Request struct {
 	Order       string
 	Agents      []string // each [ROLE=]SPEC
 	Headers     []string // each [ROLE:]NAME=ENV_VAR
-	Sampling    journal.Sampling
+	Sampling    agent.Settings
 	Rules       journal.Rules
 	TSA         string // the URL of an RFC 3161 authority
 	// Preregistration is frozen as it is, under the extension of PreregistrationName.

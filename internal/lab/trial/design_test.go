@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/must"
 )
@@ -18,10 +19,10 @@ func TestABadRequestIsRefusedWithItsCause(t *testing.T) {
 		"--retries must be from 0 to 20":               {Rules: journal.Rules{Retries: 21}},
 		"--max-calls cannot be negative":               {Rules: journal.Rules{MaxCalls: -1}},
 		"--tsa must be an http":                        {TSA: "tsa.example"},
-		"--temperature must be from 0 to 2":            {Sampling: journal.Sampling{Temperature: new(3.0)}},
-		"--temperature means nothing to codex, script": {Sampling: journal.Sampling{Temperature: new(0.0)}, Agents: []string{"seller-1=codex:m"}},
-		"--constrain means nothing to anthropic":       {Sampling: journal.Sampling{Constrain: true}, Agents: []string{"anthropic:m"}},
-		"--header means nothing to script":             {Headers: []string{"seller-2:X-Key=KEY"}, Agents: []string{"seller-1=openai:m"}},
+		`"temperature" must be from 0 to 2`:            {Sampling: agent.Settings{Temperature: new(3.0)}},
+		`"temperature" means nothing to codex, script`: {Sampling: agent.Settings{Temperature: new(0.0)}, Agents: []string{"seller-1=codex:m"}},
+		`"constrain" means nothing to anthropic`:       {Sampling: agent.Settings{Constrain: true}, Agents: []string{"anthropic:m"}},
+		`"header" means nothing to script`:             {Headers: []string{"seller-2:X-Key=KEY"}, Agents: []string{"seller-1=openai:m"}},
 		"more than 10000 trials":                       {Repetitions: 1 << 40},
 		"demo: agents only ride":                       {Agents: []string{"demo:safe"}},
 		"mcp: agents only ride":                        {Agents: []string{"mcp:driver"}},

@@ -105,7 +105,7 @@ func (d *Design) Forecast() (*Forecast, error) {
 }
 
 func plus(a, b journal.Usage) journal.Usage {
-	return journal.Usage(agent.Usage(a).Plus(agent.Usage(b)))
+	return journal.Usage{InputTokens: a.InputTokens + b.InputTokens, OutputTokens: a.OutputTokens + b.OutputTokens}
 }
 
 func traffic(plan *study.Plan) Traffic {

@@ -37,7 +37,7 @@ func (s Site) RideAdapter(ctx context.Context, p *park.Park, start park.Start, a
 	if err != nil {
 		return nil, err
 	}
-	episode := adapter.Board(nil)
+	episode := adapter.Begin(nil)
 	defer episode.Close()
 	start.Mode, start.Agent = park.ModeAdapter, park.Agent{Type: park.AgentExternal, ID: park.Anonymous, URL: spec.String()}
 	return p.Ride(ctx, start, episode)
