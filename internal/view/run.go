@@ -34,6 +34,8 @@ type Run struct {
 	EvidenceURL string
 	// Tools, if set, stands beside that download.
 	Tools template.HTML
+	// Asides holds, by step number, what to draw across the foot of a step's card.
+	Asides map[int]template.HTML
 }
 
 // A moment is one step of the timeline.
