@@ -14,6 +14,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"maps"
 	"unicode/utf8"
 
@@ -49,11 +50,8 @@ func Digest(source []byte) string {
 // The vocabulary's built-ins reach host through Host.
 func Load(name string, source []byte, vocabulary starlark.StringDict, host any) (*Program, error) {
 	source = files.CleanText(source)
-	if len(source) > MaxSourceBytes {
-		return nil, &Fault{File: name, Message: fmt.Sprintf("the file is larger than the limit of %d KB", MaxSourceBytes>>10)}
-	}
-	if !utf8.Valid(source) {
-		return nil, &Fault{File: name, Message: "the file is not UTF-8; save it as UTF-8"}
+	if err := checkSource(name, source); err != nil {
+		return nil, err
 	}
 	predeclared := starlark.StringDict{"record": starlark.NewBuiltin("record", makeRecord)}
 	maps.Copy(predeclared, vocabulary)
@@ -61,14 +59,53 @@ func Load(name string, source []byte, vocabulary starlark.StringDict, host any) 
 	program := &Program{Name: name, Source: string(source), Digest: Digest(source)}
 	runner := NewRunner(host, DefaultSteps)
 	err := runner.guard(name, 0, func() (err error) {
-		options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true}
-		program.Globals, err = starlark.ExecFileOptions(options, &runner.thread, name, source, predeclared)
+		program.Globals, err = starlark.ExecFileOptions(dialect(), &runner.thread, name, source, predeclared)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return program, nil
+}
+
+func dialect() *syntax.FileOptions {
+	return &syntax.FileOptions{Set: true, While: true, TopLevelControl: true}
+}
+
+func checkSource(name string, source []byte) error {
+	if len(source) > MaxSourceBytes {
+		return tooLarge(name)
+	}
+	if !utf8.Valid(source) {
+		return notUTF8(name)
+	}
+	return nil
+}
+
+func tooLarge(name string) *Fault {
+	return &Fault{File: name, Message: fmt.Sprintf("the file is larger than the limit of %d KB", MaxSourceBytes>>10)}
+}
+
+func notUTF8(name string) *Fault {
+	return &Fault{File: name, Message: "the file is not UTF-8; save it as UTF-8"}
+}
+
+// savedBytesPerByte is how much larger than its text a file can be: a line
+// break saved as CRLF in UTF-16 takes four bytes.
+const savedBytesPerByte = 4
+
+// Read returns the text of a script's file. A file too large to be worth
+// reading gets the same Fault as Load gives one that is only a little too large.
+func Read(name string, file io.Reader) ([]byte, error) {
+	const most = savedBytesPerByte * (MaxSourceBytes + 1)
+	source, err := io.ReadAll(io.LimitReader(file, most+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(source) > most {
+		return nil, tooLarge(name)
+	}
+	return files.CleanText(source), nil
 }
 
 // A Runner calls script functions, one at a time, each within a step limit.
