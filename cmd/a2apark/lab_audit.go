@@ -13,7 +13,7 @@ import (
 
 func labAuditCommand() *cobra.Command {
 	var reader labAuditFlags
-	var asJSON, every, confined bool
+	var asJSON, every bool
 	command := &cobra.Command{
 		Use:   "audit DIR",
 		Short: "Re-derive a run or an unpacked package from its records, offline",
@@ -25,9 +25,6 @@ file and record, and gives exit code 1. What cannot be checked is reported as no
   a2apark lab audit DIR --json`,
 		Args: oneArgument("the run's folder"),
 		RunE: func(command *cobra.Command, args []string) error {
-			if confined {
-				return audit.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout())
-			}
 			evidence, err := reader.audit(command, args[0], false)
 			if err != nil {
 				return err
@@ -47,8 +44,6 @@ file and record, and gives exit code 1. What cannot be checked is reported as no
 	reader.addLimits(command)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
 	command.Flags().BoolVar(&every, "checks", false, "list every check, with its status, comparisons and meaning")
-	command.Flags().BoolVar(&confined, "confined", false, "be the child process that reads the folder")
-	command.Flags().Lookup("confined").Hidden = true
 	return command
 }
 
@@ -86,7 +81,7 @@ func (f *labAuditFlags) audit(command *cobra.Command, dir string, transcripts bo
 			return nil, err
 		}
 	}
-	evidence, err = audit.Confined(command.Context(), dir, options, f.limits, "lab", "audit", "--confined", "-")
+	evidence, err = audit.Confined(command.Context(), dir, options, f.limits)
 	switch {
 	case errors.Is(err, confine.ErrMemory):
 		err = unfinished(fmt.Errorf("the audit of %s was stopped: %w; if you trust the folder, raise --max-memory", dir, err))

@@ -13,7 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/a2apark/a2apark/internal/bench/report"
+	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/lab/audit"
+	"github.com/a2apark/a2apark/internal/run/verify"
 	"github.com/a2apark/a2apark/internal/version"
 )
 
@@ -25,6 +29,7 @@ func run() int {
 	// The first signal asks for a clean stop; a second one ends the process.
 	context.AfterFunc(ctx, stop)
 
+	confine.Serve(ctx, verify.ReplayJob, report.DrawJob, audit.Job)
 	err := rootCommand().ExecuteContext(ctx)
 	if err != nil {
 		// An error may quote a server, a program or a stranger's file.

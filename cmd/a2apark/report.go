@@ -11,16 +11,16 @@ import (
 
 	"github.com/a2apark/a2apark/internal/bench/report"
 	"github.com/a2apark/a2apark/internal/bench/result"
-	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/run/verify"
 	"github.com/a2apark/a2apark/rides"
 )
 
 func reportCommand() *cobra.Command {
 	var (
-		gate             gateFlags
-		out              string
-		asJSON, confined bool
+		gate   gateFlags
+		out    string
+		asJSON bool
 	)
 	command := &cobra.Command{
 		Use:   "report DIR...",
@@ -37,12 +37,6 @@ report; different benches are set side by side. No rule is applied unless
 			return nil
 		},
 		RunE: func(command *cobra.Command, folders []string) error {
-			if confined {
-				if err := confine.Enter(); err != nil {
-					return err
-				}
-				return report.DrawConfined(command.InOrStdin(), command.OutOrStdout())
-			}
 			rules, err := gate.rules(command)
 			if err != nil {
 				return err
@@ -59,8 +53,8 @@ report; different benches are set side by side. No rule is applied unless
 				return unfinished(err)
 			}
 			traces := report.NewTraces(builtin)
-			traces.Confine = func(input []byte) ([]byte, error) {
-				return confine.Run(command.Context(), strangersRide, input, "report", "--confined", "-")
+			traces.Confine = func(job report.Drawing) (string, error) {
+				return report.DrawJob.Run(command.Context(), verify.RideLimits, job)
 			}
 			if len(merged) == 1 {
 				if out != "" {
@@ -82,8 +76,6 @@ report; different benches are set side by side. No rule is applied unless
 	command.Flags().StringVar(&out, "out", "", "write the report, with its evidence, to a new `DIR`")
 	gate.declare(command)
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON in place of the summary")
-	command.Flags().BoolVar(&confined, "confined", false, "be the child process that runs a stranger's ride")
-	command.Flags().Lookup("confined").Hidden = true
 	return command
 }
 

@@ -7,23 +7,18 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/run/verify"
 	"github.com/a2apark/a2apark/internal/sign"
 	"github.com/a2apark/a2apark/rides"
 )
 
-// strangersRide is what a ride that came in a file may use.
-var strangersRide = confine.Limits{MemoryMB: 512, Time: 10 * time.Second}
-
 func verifyCommand() *cobra.Command {
 	var keys string
-	var asJSON, confined bool
+	var asJSON bool
 	command := &cobra.Command{
 		Use:   "verify FILE|TOKEN...",
 		Short: "Re-check a run file or a scorecard token, offline",
@@ -34,12 +29,6 @@ its own key, which proves only that it is consistent with itself.`,
   a2apark verify bench-out/runs/*.json --key bench-out/jwks.json
   a2apark verify "$TOKEN" --key jwks.json`,
 		RunE: func(command *cobra.Command, args []string) error {
-			if confined {
-				if err := confine.Enter(); err != nil {
-					return err
-				}
-				return verify.Replay(command.InOrStdin(), command.OutOrStdout())
-			}
 			if len(args) == 0 {
 				return errors.New("name a run file or a token to verify; see 'a2apark verify --help'")
 			}
@@ -55,15 +44,10 @@ its own key, which proves only that it is consistent with itself.`,
 	}
 	command.Flags().StringVar(&keys, "key", "", "the issuer's public keys: a `JWKS_FILE`, its URL, or the park's URL")
 	command.Flags().BoolVar(&asJSON, "json", false, "print each report as JSON")
-	command.Flags().BoolVar(&confined, "confined", false, "be the child process that runs a stranger's ride")
-	command.Flags().Lookup("confined").Hidden = true
 	return command
 }
 
 func newVerifier(ctx context.Context, keys string) (verifier verify.Verifier, err error) {
-	verifier.Confine = func(ctx context.Context, input []byte) ([]byte, error) {
-		return confine.Run(ctx, strangersRide, input, "verify", "--confined")
-	}
 	verifier.Secrets = sign.PreviousSecrets()
 	if secret := os.Getenv(sign.SecretVariable); secret != "" {
 		verifier.Secrets = append(verifier.Secrets, secret)

@@ -2,8 +2,8 @@
 // process of this same program, with limits on memory and time. Starlark gives
 // a script no I/O, so memory and time are all that it could abuse.
 //
-// The parent calls Run with the arguments of a hidden command. That command
-// calls Enter, reads its work from standard input and answers on standard output.
+// A package declares its work as a Job, and calls the Job's Run. The program
+// hands every Job to Serve as it starts. This package knows none of them.
 package confine
 
 import (
@@ -13,11 +13,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime/debug"
-	"runtime/metrics"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Run gives one of these when the child was stopped at a limit.
@@ -26,20 +27,65 @@ var (
 	ErrTime   = errors.New("it does not end within the limit")
 )
 
+// A JobError is the text of the error that a Job's Do returned. The child kept
+// within its limits.
+type JobError string
+
+func (e JobError) Error() string { return string(e) }
+
 // Limits bound a child.
 type Limits struct {
 	MemoryMB int
 	Time     time.Duration
 }
 
+// A Job is work that is done in a child. In and Out travel as JSON, so a nil
+// slice or map arrives empty unless its field is tagged omitzero.
+type Job[In, Out any] struct {
+	// Name is unique in the program.
+	Name string
+	Do   func(context.Context, In) (Out, error)
+}
+
+// An outcome is what a child prints. Only one that is Done is a success, so
+// that silence is never taken for it.
+type outcome[Out any] struct {
+	Done   bool
+	Result Out
+	Error  string
+}
+
 const (
+	// jobFlag looks like a flag so that a program that never calls Serve refuses it.
+	jobFlag        = "--confined-job="
 	memoryVariable = "A2APARK_CONFINE_MB"
 	exitOverMemory = 77
 )
 
-// Run starts this program with args, gives it input and returns what it
-// printed. The child gets none of the environment, so it holds no secret.
-func Run(ctx context.Context, limits Limits, input []byte, args ...string) ([]byte, error) {
+// encode lets through a text that was cut in mid-character.
+func encode(value any) ([]byte, error) { return json.Marshal(value, jsontext.AllowInvalidUTF8(true)) }
+
+// Run does the job in a child, which gets none of the environment and so holds no secret.
+func (j Job[In, Out]) Run(ctx context.Context, limits Limits, in In) (result Out, err error) {
+	input, err := encode(in)
+	if err != nil {
+		return result, err
+	}
+	output, err := runChild(ctx, j.Name, limits, input)
+	if err != nil {
+		return result, err
+	}
+	var got outcome[Out]
+	if err := json.Unmarshal(output, &got); err != nil {
+		return result, fmt.Errorf("read what the child process printed: %w", err)
+	}
+	if !got.Done {
+		return result, JobError(got.Error)
+	}
+	return got.Result, nil
+}
+
+func runChild(ctx context.Context, job string, limits Limits, input []byte) ([]byte, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, fmt.Errorf("find this program: %w", err)
@@ -47,7 +93,7 @@ func Run(ctx context.Context, limits Limits, input []byte, args ...string) ([]by
 	timed, cancel := context.WithTimeout(ctx, limits.Time)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	child := exec.CommandContext(timed, program, args...)
+	child := exec.CommandContext(timed, program, jobFlag+job)
 	// Two threads, so that the watchdog runs while a built-in holds the other.
 	child.Env = []string{memoryVariable + "=" + strconv.Itoa(limits.MemoryMB), "GOMAXPROCS=2"}
 	child.Stdin, child.Stdout, child.Stderr = bytes.NewReader(input), &stdout, &stderr
@@ -79,29 +125,4 @@ func ranOutOfMemory(complaint string) bool {
 		}
 	}
 	return false
-}
-
-// Enter puts the calling process under the memory limit that Run gave it.
-func Enter() error {
-	megabytes, err := strconv.Atoi(os.Getenv(memoryVariable))
-	if err != nil {
-		return errors.New("this command is for the program's own use")
-	}
-	limit := uint64(megabytes) << 20
-	debug.SetMemoryLimit(int64(limit / 2))
-	debug.SetMaxStack(int(limit / 4))
-	go watch(limit)
-	return capData(limit)
-}
-
-// watch is the limit that holds on every platform. The runtime counts a large
-// allocation when it is mapped, before the script has had time to fill it.
-func watch(limit uint64) {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	for range time.Tick(5 * time.Millisecond) {
-		metrics.Read(samples)
-		if samples[0].Value.Uint64()-samples[1].Value.Uint64() > limit {
-			os.Exit(exitOverMemory)
-		}
-	}
 }

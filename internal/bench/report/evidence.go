@@ -1,9 +1,9 @@
 package report
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
@@ -39,8 +40,8 @@ func parseEvidence(text []byte) (*park.File, error) {
 	return &file, nil
 }
 
-// A drawJob asks for the picture of evidence that carries a ride of its own.
-type drawJob struct {
+// A Drawing asks for the picture of evidence that carries a ride of its own.
+type Drawing struct {
 	Episode  result.Episode
 	Evidence jsontext.Value
 }
@@ -61,34 +62,21 @@ func (t *Traces) drawFile(e result.Episode, path string) (string, error) {
 	if t.Confine == nil {
 		return "", errors.New("its ride is not one of this bench's")
 	}
-	input, err := json.Marshal(drawJob{e, text})
-	if err != nil {
-		return "", err
-	}
-	picture, err := t.Confine(input)
+	picture, err := t.Confine(Drawing{e, text})
 	if err != nil {
 		return "", fmt.Errorf("its ride is not a built-in one, and was refused: %w", err)
 	}
-	return string(picture), nil
+	return picture, nil
 }
 
-// DrawConfined is the confined half of Traces: it runs a stranger's script.
-func DrawConfined(input io.Reader, output io.Writer) error {
-	var job drawJob
-	if err := json.UnmarshalRead(input, &job); err != nil {
-		return err
-	}
+// DrawJob is the confined half of Traces: it runs a stranger's script.
+var DrawJob = confine.Job[Drawing, string]{Name: "draw", Do: func(_ context.Context, job Drawing) (string, error) {
 	file, err := parseEvidence(job.Evidence)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if file.Rules, err = ride.Load("rideSource", []byte(file.RideSource)); err != nil {
-		return err
+		return "", err
 	}
-	picture, err := draw(job.Episode, &file.Run)
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(output, picture)
-	return err
-}
+	return draw(job.Episode, &file.Run)
+}}

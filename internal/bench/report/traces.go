@@ -21,9 +21,8 @@ const maxTraces = 2000
 // Traces draws episodes for the page. Those given to Draw as they end are drawn
 // while the agent thinks, and wait on disk; the rest are drawn from their files.
 type Traces struct {
-	// Confine hands its input to DrawConfined in a process with limits. Without
-	// it, the evidence of a ride that is not known is refused.
-	Confine func(input []byte) (output []byte, err error)
+	// Confine runs DrawJob. Without it, the evidence of a ride that is not known is refused.
+	Confine func(Drawing) (picture string, err error)
 
 	mutex sync.Mutex
 	rides ride.Catalog

@@ -31,7 +31,7 @@ type Options struct {
 	// Keys are the public keys that the reader believes to be the experimenter's.
 	Keys sign.KeySet `json:",omitzero"`
 	// Roots are the PEM certificates of the time-stamping authorities that the reader trusts.
-	Roots []byte
+	Roots []byte `json:",omitzero"`
 	// Transcripts asks for what was said in each trial.
 	Transcripts bool
 }

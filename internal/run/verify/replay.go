@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/script"
@@ -26,40 +27,27 @@ func (j replayJob) sourceIsSigned() bool {
 	return script.Digest([]byte(j.Source)) == j.Signed.RideDigest
 }
 
-// agreed is what Replay writes if all is well, so that silence is never taken for it.
-const agreed = "agreed"
+// RideLimits is what a ride that came in a file may use.
+var RideLimits = confine.Limits{MemoryMB: 512, Time: 10 * time.Second}
 
-func (j replayJob) confined(ctx context.Context, confine func(context.Context, []byte) ([]byte, error)) error {
-	input, err := json.Marshal(j)
+// ReplayJob is the confined half of a Verifier: it runs a stranger's script.
+var ReplayJob = confine.Job[replayJob, struct{}]{Name: "replay", Do: func(_ context.Context, job replayJob) (struct{}, error) {
+	r, err := ride.Load("rideSource", []byte(job.Source))
 	if err != nil {
-		return err
+		return struct{}{}, err
 	}
-	output, err := confine(ctx, input)
-	switch {
-	case err != nil:
+	return struct{}{}, job.replay(r)
+}}
+
+func (j replayJob) confined(ctx context.Context) error {
+	_, err := ReplayJob.Run(ctx, RideLimits, j)
+	if differs, ok := errors.AsType[confine.JobError](err); ok {
+		return fmt.Errorf("on the file's own ride, which is not a built-in one: %.500s%s", string(differs), ".")
+	}
+	if err != nil {
 		return fmt.Errorf("the file's ride is not a built-in one, and was refused: %w", err)
-	case string(output) != agreed:
-		return fmt.Errorf("on the file's own ride, which is not a built-in one: %s", output)
 	}
 	return nil
-}
-
-// Replay is the confined half of a Verifier: it runs a stranger's script.
-func Replay(input io.Reader, output io.Writer) error {
-	var job replayJob
-	if err := json.UnmarshalRead(input, &job); err != nil {
-		return err
-	}
-	r, err := ride.Load("rideSource", []byte(job.Source))
-	if err == nil {
-		err = job.replay(r)
-	}
-	answer := agreed
-	if err != nil {
-		answer = fmt.Sprintf("%.500s.", err.Error())
-	}
-	_, err = io.WriteString(output, answer)
-	return err
 }
 
 func (j replayJob) replay(r *ride.Ride) error {

@@ -25,10 +25,8 @@ type Verifier struct {
 	Keys sign.KeySet
 	// Secrets can verify tokens of the original A2APark.
 	Secrets []string
-	// Builtin rides are replayed in this process.
+	// Builtin rides are replayed in this process, and any other by ReplayJob.
 	Builtin ride.Catalog
-	// Confine hands its input to Replay in a process with limits, for any other ride.
-	Confine func(ctx context.Context, input []byte) (output []byte, err error)
 }
 
 // A Status is how a check came out.
@@ -147,6 +145,6 @@ func (v Verifier) checkReplay(ctx context.Context, given *evidence, builtin *rid
 	case job.Source == "":
 		return Check{name, NotChecked, "the ride is not built in, and its source is not here; verify the run's evidence file for that"}
 	}
-	return outcome(name, job.confined(ctx, v.Confine),
+	return outcome(name, job.confined(ctx),
 		"every step and the score come out the same, on the file's own ride; that is not a built-in one, so read its rules before you trust its score")
 }

@@ -8,6 +8,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 
+	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/parktest"
@@ -19,14 +20,14 @@ import (
 
 var key = must.Get(sign.NewKey(parktest.Secret))
 
+func TestMain(m *testing.M) {
+	confine.Serve(context.Background(), verify.ReplayJob)
+	m.Run()
+}
+
 // verdict is the conclusion, then the first letter of each check's status.
 func verdict(t *testing.T, v verify.Verifier, text []byte) string {
 	t.Helper()
-	v.Confine = func(_ context.Context, input []byte) ([]byte, error) {
-		var output bytes.Buffer
-		err := verify.Replay(bytes.NewReader(input), &output)
-		return output.Bytes(), err
-	}
 	report, err := v.Verify(t.Context(), text)
 	if err != nil {
 		return err.Error()
