@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 )
 
 // cost divides the rate of a bare JSON echo by the park's, for the same requests.
@@ -62,7 +62,7 @@ func serveEcho(ctx context.Context) error {
 	fmt.Printf("http://%s\n", listener.Addr())
 	server := http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request any
-		if json.NewDecoder(r.Body).Decode(&request) != nil || json.NewEncoder(w).Encode(request) != nil {
+		if json.UnmarshalRead(r.Body, &request) != nil || json.MarshalWrite(w, request) != nil {
 			w.WriteHeader(http.StatusBadRequest)
 		}
 	})}

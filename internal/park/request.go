@@ -120,11 +120,11 @@ func BadAction(err error) *Error {
 }
 
 // Decode reads the JSON object of a request into fields. Nothing counts as {}.
-func Decode(request []byte, fields any) error {
+func Decode(request []byte, fields any, options ...json.Options) error {
 	if len(bytes.TrimSpace(request)) == 0 {
 		return nil
 	}
-	err := json.Unmarshal(request, fields)
+	err := json.Unmarshal(request, fields, options...)
 	if misfit, ok := errors.AsType[*json.SemanticError](err); ok {
 		if name := misfit.JSONPointer.LastToken(); name != "" {
 			return Errorf(CodeBadRequest, "%.60q has the wrong type: it cannot be %s", name, kindName(misfit.JSONKind))

@@ -8,8 +8,9 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 )
 
-// Contain returns what work does, or an internal error if it panics. The SDKs
-// call a door on goroutines of their own, where a panic would end the process.
+// Contain returns what work does, or an internal error if it panics, which the
+// door can send in its protocol's form. On stdio and in gRPC nothing else would
+// keep a panic from ending the process.
 func Contain[T any](log *slog.Logger, work func() (T, error)) (result T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -74,10 +75,29 @@ func WriteJSON(w http.ResponseWriter, status int, value any) {
 	WriteEncoded(w, status, buffer.Bytes())
 }
 
-// WriteEncoded sends JSON text as the whole reply, not to be cached unless the caller has said so.
+// WriteEvents sends a stream of server-sent events that ends at once: one event
+// for each value. Fields are the lines that stand before the data of each.
+func WriteEvents(w http.ResponseWriter, fields string, values ...any) {
+	var stream []byte
+	for _, value := range values {
+		text, err := Marshal(value)
+		if err != nil {
+			WriteError(w, err)
+			return
+		}
+		stream = fmt.Appendf(stream, "%sdata: %s\n\n", fields, text)
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	WriteEncoded(w, http.StatusOK, stream)
+}
+
+// WriteEncoded sends text as the whole reply. It is JSON and not to be cached,
+// unless the reply's header already says otherwise.
 func WriteEncoded(w http.ResponseWriter, status int, text []byte) {
 	header := w.Header()
-	header["Content-Type"] = []string{"application/json; charset=utf-8"}
+	if header["Content-Type"] == nil {
+		header["Content-Type"] = []string{"application/json; charset=utf-8"}
+	}
 	header["Content-Length"] = []string{strconv.Itoa(len(text))}
 	if header["Cache-Control"] == nil {
 		header["Cache-Control"] = []string{"no-store"}

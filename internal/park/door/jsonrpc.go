@@ -46,13 +46,24 @@ func RPCErrorf(code int, format string, args ...any) *RPCError {
 	return &RPCError{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// Response returns the whole response that answers the call of that id.
-func (e *RPCError) Response(id jsontext.Value) any {
-	return struct {
-		JSONRPC string         `json:"jsonrpc"`
-		ID      jsontext.Value `json:"id"`
-		Error   *RPCError      `json:"error"`
-	}{"2.0", id, e}
+func (e *RPCError) Error() string { return e.Message }
+
+// An RPCResponse has a result or an error. A nil ID is sent as null.
+type RPCResponse struct {
+	JSONRPC string         `json:"jsonrpc"`
+	ID      jsontext.Value `json:"id"`
+	Result  any            `json:"result,omitzero"`
+	Error   *RPCError      `json:"error,omitzero"`
+}
+
+// Response returns the response that refuses the call of that id.
+func (e *RPCError) Response(id jsontext.Value) *RPCResponse {
+	return &RPCResponse{JSONRPC: "2.0", ID: id, Error: e}
+}
+
+// Response returns the response that answers the call with result.
+func (c Call) Response(result any) *RPCResponse {
+	return &RPCResponse{JSONRPC: "2.0", ID: c.ID, Result: result}
 }
 
 // ParseCall reads one JSON-RPC request. With an error it still gives the id, if there is one.

@@ -42,7 +42,7 @@ func Serve(t testing.TB, p *park.Park, mount Mount) *httptest.Server {
 // An Exchange is a request, by default a POST of JSON, and what must come back.
 type Exchange struct {
 	Name, Method, Path string
-	Header             string // "Name: value"
+	Header             string // lines of "Name: value"
 	Body               string
 	Status             int
 	Want               string // a regular expression
@@ -56,7 +56,8 @@ func (e Exchange) Do(t *testing.T, origin string) (http.Header, []byte) {
 		t.Fatal(err)
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if name, value, ok := strings.Cut(e.Header, ": "); ok {
+	for line := range strings.Lines(e.Header) {
+		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
 		request.Header.Set(name, value)
 	}
 	request.Host = request.Header.Get("Host")

@@ -1,9 +1,13 @@
 // Package a2a is the park's door for the Agent2Agent protocol: JSON-RPC in 0.3
-// and 1.0, HTTP+JSON and gRPC, on the official SDK's transports.
+// and 1.0, HTTP+JSON and gRPC.
 //
 // A message holds one command, and its reply is a Task that is already complete.
 // No Task is stored: its id says what it shows, so any replica can rebuild it.
 // The door turns commands into park calls and holds no rules.
+//
+// gRPC is served by the official SDK. The two JSON bindings use only its types:
+// its transports refuse what clients commonly leave out, round large numbers, and
+// cannot say that a server is busy. The tests ride with the SDK's clients.
 package a2a
 
 import (
@@ -21,17 +25,18 @@ const (
 	basePath = "/a2a"
 	grpcPath = "/lf.a2a.v1.A2AService/"
 
+	retryHeader = "Idempotency-Key"
+
 	legacyVersion sdk.ProtocolVersion = "0.3"
 )
 
 // Mount adds the door's routes to mux. For gRPC the server must speak HTTP/2.
 func Mount(mux *http.ServeMux, p *park.Park, site door.Site) {
-	h := &handler{park: p, log: site.Log}
-	rpc, card := newJSONRPC(h), newCardHandler(p)
-	mux.Handle(basePath, rpc)
-	mux.Handle(basePath+"/{$}", rpc)
-	mux.Handle(basePath+"/", newREST(h))
-	mux.Handle("POST "+grpcPath, newGRPC(h))
+	s, card := &service{park: p, log: site.Log}, newCardHandler(p)
+	mux.HandleFunc(basePath, s.serveJSONRPC)
+	mux.HandleFunc(basePath+"/{$}", s.serveJSONRPC)
+	s.mountREST(mux)
+	mux.Handle("POST "+grpcPath, newGRPC(s))
 	mux.Handle("GET "+cardPath, card)
 	mux.Handle("GET /.well-known/agent.json", card)
 }
@@ -50,7 +55,7 @@ func Refuse(w http.ResponseWriter, r *http.Request, err error) {
 	case strings.TrimSuffix(r.URL.Path, "/") == basePath:
 		refuseJSONRPC(w, door.CallID(w, r), refused)
 	default:
-		refuseREST(w, refused)
+		refuseREST(w, r, refused)
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
 	"github.com/a2aproject/a2a-go/v2/a2acrypto"
 	a2agrpc "github.com/a2aproject/a2a-go/v2/a2agrpc/v1"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/google/uuid"
@@ -101,7 +101,7 @@ func read(t *testing.T, event sdk.Event) reply {
 	r := reply{task: event.(*sdk.Task)}
 	text, err := json.Marshal(r.task.Artifacts[0].Parts[0].Data())
 	must.OK(t, err)
-	must.OK(t, json.Unmarshal(text, &r))
+	must.OK(t, json.Unmarshal(text, &r, json.MatchCaseInsensitiveNames(true)))
 	if r.task.Status.State != sdk.TaskStateCompleted || r.task.Status.Timestamp.Year() < 2020 || r.task.ContextID == "" || r.Protocol != "agent-park/a2a-v1" {
 		t.Fatalf("the Task is %+v, with %s", r.task, text)
 	}
@@ -364,9 +364,7 @@ func TestTheCardOfOnePointZeroIsPureAndSigned(t *testing.T) {
 	get := parktest.Exchange{Method: http.MethodGet, Path: "/.well-known/agent-card.json", Header: "A2A-Version: 1.0", Status: 200}
 	header, text := get.Do(t, url)
 	var card sdk.AgentCard
-	decoder := json.NewDecoder(strings.NewReader(string(text)))
-	decoder.DisallowUnknownFields()
-	must.OK(t, decoder.Decode(&card))
+	must.OK(t, json.Unmarshal(text, &card, json.RejectUnknownMembers(true)))
 	must.OK(t, verifier.Verify(t.Context(), text, &card.Signatures[0]))
 	if altered := strings.Replace(string(text), "/a2a", "/b2b", 1); verifier.Verify(t.Context(), []byte(altered), &card.Signatures[0]) == nil {
 		t.Error("an altered card verifies")

@@ -13,7 +13,7 @@ import (
 
 	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2acrypto"
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
@@ -67,7 +67,6 @@ func newCard(origin string) *sdk.AgentCard {
 			sdk.NewAgentInterface(origin+basePath, sdk.TransportProtocolHTTPJSON),
 			sdk.NewAgentInterface(hostAndPort(origin), sdk.TransportProtocolGRPC),
 		},
-		Capabilities:      sdk.AgentCapabilities{Streaming: true},
 		DefaultInputModes: modes, DefaultOutputModes: modes,
 		Skills: []sdk.AgentSkill{
 			offer("list-rides", "List the rides", "Lists the simulated scenarios on offer, each with its id, mission and limit on steps.", listExample, modes),
@@ -100,7 +99,7 @@ func signedCard(ctx context.Context, p *park.Park) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	card := newCard(origin)
+	card := pureCard{newCard(origin), capabilities{Streaming: true}}
 	text, err := json.Marshal(card)
 	if err != nil {
 		return nil, err
@@ -113,24 +112,36 @@ func signedCard(ctx context.Context, p *park.Park) ([]byte, error) {
 	return json.Marshal(card)
 }
 
+// capabilities stand in for the SDK's, whose tags would have this JSON library
+// write out every capability that is not offered.
+type capabilities struct {
+	PushNotifications bool `json:"pushNotifications"`
+	Streaming         bool `json:"streaming"`
+	// StateTransitionHistory is in 0.3 alone.
+	StateTransitionHistory *bool `json:"stateTransitionHistory,omitzero"`
+}
+
+// A pureCard has the fields of 1.0 and no others.
+type pureCard struct {
+	*sdk.AgentCard
+	Capabilities capabilities `json:"capabilities"`
+}
+
 // A unionCard adds the fields of 0.3. The SDK's own leaves out some that the original A2APark's clients read.
 type unionCard struct {
 	*sdk.AgentCard
 	ProtocolVersion    string                `json:"protocolVersion"`
 	URL                string                `json:"url"`
 	PreferredTransport sdk.TransportProtocol `json:"preferredTransport"`
-	Capabilities       struct {
-		sdk.AgentCapabilities
-		StateTransitionHistory bool `json:"stateTransitionHistory"`
-	} `json:"capabilities"`
-	ExtendedCard    bool     `json:"supportsAuthenticatedExtendedCard"`
-	Security        [0]any   `json:"security"`
-	SecuritySchemes struct{} `json:"securitySchemes"`
+	Capabilities       capabilities          `json:"capabilities"`
+	ExtendedCard       bool                  `json:"supportsAuthenticatedExtendedCard"`
+	Security           [0]any                `json:"security"`
+	SecuritySchemes    struct{}              `json:"securitySchemes"`
 }
 
 func newUnionCard(origin string) *unionCard {
 	card := &unionCard{AgentCard: newCard(origin), ProtocolVersion: "0.3.0", URL: origin + basePath, PreferredTransport: sdk.TransportProtocolJSONRPC}
-	card.Capabilities.AgentCapabilities = card.AgentCard.Capabilities
+	card.Capabilities = capabilities{Streaming: true, StateTransitionHistory: new(false)}
 	card.SupportedInterfaces = append(card.SupportedInterfaces,
 		&sdk.AgentInterface{URL: card.URL, ProtocolBinding: card.PreferredTransport, ProtocolVersion: legacyVersion})
 	return card

@@ -1,7 +1,6 @@
 package a2a_test
 
 import (
-	"bytes"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -9,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
@@ -43,7 +42,7 @@ func FuzzCommand(f *testing.F) {
 		w := httptest.NewRecorder()
 		mux.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/a2a", strings.NewReader(body)))
 		text := eventPrefix.ReplaceAll(w.Body.Bytes(), nil)
-		if json.Unmarshal(text, &r) != nil || (r.Result == nil) == (r.Error == nil) || bytes.Contains(text, []byte(`"data":{"payload":true}}]`)) ||
+		if json.Unmarshal(text, &r, json.MatchCaseInsensitiveNames(true)) != nil || (r.Result == nil) == (r.Error == nil) ||
 			r.Error != nil && (r.Error.Code == door.RPCInternalError || r.Error.Code == door.RPCRefused) {
 			t.Fatalf("%q gives %d %s", body, w.Code, w.Body)
 		}

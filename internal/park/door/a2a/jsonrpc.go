@@ -1,15 +1,10 @@
 package a2a
 
 import (
-	"bytes"
-	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	sdk "github.com/a2aproject/a2a-go/v2/a2a"
-	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
-	"github.com/a2aproject/a2a-go/v2/a2asrv"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -17,57 +12,83 @@ import (
 	"github.com/a2apark/a2apark/internal/park/door"
 )
 
-// A jsonRPC endpoint answers each call in the dialect of its method.
-type jsonRPC struct{ legacy, current http.Handler }
-
-func newJSONRPC(h *handler) *jsonRPC {
-	return &jsonRPC{legacy: a2av0.NewJSONRPCHandler(h), current: a2asrv.NewJSONRPCHandler(h)}
-}
-
-// envelope opens every call that the SDK gets, and so every response that it
-// gives. The caller's id is kept from the SDK, which would round a large number.
-const envelope = `{"jsonrpc":"2.0","id":0`
-
-func (e *jsonRPC) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// serveJSONRPC is the JSON-RPC binding, which answers each call in the dialect of
+// its method. A2A has no notifications, so a call without an id is answered too.
+func (s *service) serveJSONRPC(w http.ResponseWriter, r *http.Request) {
 	call, ok := readCall(w, r)
 	if !ok {
 		return
 	}
-	v := newVisit(r.Context(), r.Header.Get("Idempotency-Key"))
-	v.legacy = strings.Contains(call.Method, "/")
-	transport := e.current
-	if v.legacy {
-		transport = e.legacy
-	}
-	params := call.Params
-	switch call.Method {
-	case "message/send", "message/stream", "SendMessage", "SendStreamingMessage":
-		v.params, params = params, []byte("{}")
-	}
-	method, _ := jsontext.AppendQuote(nil, call.Method) // decoding has made it valid
-	// Accepting JSON has the SDK refuse a 1.0 stream before it begins.
-	held := v.relay(transport, r, http.Header{"Accept": {"application/json"}},
-		slices.Concat([]byte(envelope+`,"method":`), method, []byte(`,"params":`), params, []byte("}")))
-
-	contentType := held.header.Get("Content-Type")
-	before, after, _ := bytes.Cut(held.Bytes(), []byte(envelope))
-	if v.err == nil && bytes.HasPrefix(after, []byte(`,"error"`)) {
-		v.err = restate(call.Method, after)
-	}
-	switch refused := v.err; {
-	case refused == nil:
-		v.send(w, contentType, slices.Concat(before, []byte(`{"jsonrpc":"2.0","id":`), call.ID, after))
-	case contentType == "text/event-stream" && rpcStatus(newRefusal(refused)) == http.StatusOK:
+	result, err := door.Contain(s.log, func() (any, error) { return s.answerCall(r, call) })
+	streams03 := call.Method == "message/stream" || call.Method == "tasks/resubscribe"
+	switch {
+	case err == nil && (streams03 || call.Method == "SendStreamingMessage"):
+		writeStream(w, call.Response(result))
+	case err == nil:
+		w.Header().Set("Content-Type", "application/json")
+		door.WriteJSON(w, http.StatusOK, call.Response(result))
+	case streams03 && rpcStatus(newRefusal(err)) == http.StatusOK:
 		// Clients of 0.3 look for an error only inside the stream.
-		text, _ := door.Marshal(rpcError(newRefusal(refused)).Response(call.ID)) // of strings and numbers
-		v.payload = nil
-		v.send(w, contentType, slices.Concat([]byte("data: "), text, []byte("\n\n")))
+		door.WriteEvents(w, "", rpcError(newRefusal(err)).Response(call.ID))
 	default:
-		refuseJSONRPC(w, call.ID, refused)
+		refuseJSONRPC(w, call.ID, err)
 	}
 }
 
-// readCall returns a call that has an id and an object for params, or else answers the request.
+func (s *service) answerCall(r *http.Request, call door.Call) (any, error) {
+	ctx, d := r.Context(), dialect10
+	if strings.Contains(call.Method, "/") {
+		d = dialect03
+	}
+	var query struct {
+		ID            sdk.TaskID `json:"id"`
+		PageSize      int        `json:"pageSize"`
+		HistoryLength int        `json:"historyLength"` // read only to check its type: Tasks have no history
+	}
+	readQuery := func() error {
+		return park.Decode(call.Params, &query, door.Lenient, json.MatchCaseInsensitiveNames(true))
+	}
+	switch call.Method {
+	case "SendMessage", "SendStreamingMessage", "message/send", "message/stream":
+		t, err := s.send(ctx, call.Params, d, r.Header.Get(retryHeader))
+		if err != nil {
+			return nil, err
+		}
+		return t.asEvent(d)
+	case "GetTask", "tasks/get":
+		if err := readQuery(); err != nil {
+			return nil, err
+		}
+		t, err := s.get(ctx, query.ID)
+		if err != nil {
+			return nil, err
+		}
+		return t.asTask(d)
+	case "ListTasks":
+		err := readQuery()
+		return listTasks(query.PageSize), err
+	case "CancelTask", "tasks/cancel":
+		if err := readQuery(); err != nil {
+			return nil, err
+		}
+		return nil, s.cancel(ctx, query.ID)
+	case "SubscribeToTask", "tasks/resubscribe":
+		if err := readQuery(); err != nil {
+			return nil, err
+		}
+		return nil, s.subscribe(ctx, query.ID)
+	case "CreateTaskPushNotificationConfig", "tasks/pushNotificationConfig/set",
+		"GetTaskPushNotificationConfig", "tasks/pushNotificationConfig/get",
+		"ListTaskPushNotificationConfigs", "tasks/pushNotificationConfig/list",
+		"DeleteTaskPushNotificationConfig", "tasks/pushNotificationConfig/delete":
+		return nil, noPush()
+	case "GetExtendedAgentCard", "agent/getAuthenticatedExtendedCard":
+		return nil, noExtendedCard()
+	}
+	return nil, errorf(sdk.ErrMethodNotFound, "there is no method %.64q; send a command by SendMessage (1.0) or message/send (0.3)", call.Method)
+}
+
+// readCall returns a call whose params are an object or nothing, or else answers the request.
 func readCall(w http.ResponseWriter, r *http.Request) (call door.Call, ok bool) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
@@ -81,44 +102,21 @@ func readCall(w http.ResponseWriter, r *http.Request) (call door.Call, ok bool) 
 		return call, false
 	}
 	call, malformed := door.ParseCall(body)
-	switch {
-	case malformed != nil && malformed.Code == door.RPCParseError && undeclared(r) != nil:
-		err = undeclared(r)
+	switch kind := call.Params.Kind(); {
+	case malformed != nil && malformed.Code == door.RPCParseError && wrongContentType(r) != nil:
+		err = wrongContentType(r)
 	case malformed != nil:
 		door.WriteJSON(w, http.StatusOK, malformed.Response(call.ID))
 		return call, false
-	case call.Params.Kind() == 0 || call.Params.Kind() == 'n':
-		call.Params = []byte("{}")
-	case call.Params.Kind() != '{':
+	case kind != '{' && kind != 'n' && kind != 0:
 		err = park.Errorf(park.CodeBadRequest, `"params" must be a JSON object`)
-	}
-	if err == nil {
+	default:
 		err = checkVersion(r)
 	}
 	if err != nil {
 		refuseJSONRPC(w, call.ID, err)
-		return call, false
 	}
-	if call.ID == nil {
-		call.ID = []byte("null") // A2A has no notifications, so a call without an id is answered
-	}
-	return call, true
-}
-
-// restate names the cause of an error that the SDK gave without asking the
-// handler. Rest is what follows the envelope in its response.
-func restate(method string, rest []byte) error {
-	var response struct {
-		Error door.RPCError `json:"error"`
-	}
-	err := json.Unmarshal(slices.Concat([]byte(envelope), rest), &response)
-	switch {
-	case err != nil || response.Error.Code == door.RPCInternalError:
-		return errors.New("the SDK failed to answer")
-	case response.Error.Code == door.RPCMethodNotFound:
-		return errorf(sdk.ErrMethodNotFound, "there is no method %.64q; send a command by SendMessage (1.0) or message/send (0.3)", method)
-	}
-	return park.Errorf(park.CodeBadRequest, "%.300s", response.Error.Message)
+	return call, err == nil
 }
 
 func refuseJSONRPC(w http.ResponseWriter, id jsontext.Value, err error) {

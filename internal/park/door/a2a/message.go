@@ -14,12 +14,12 @@ import (
 // maxContextID keeps short the id of a Task, which holds its context.
 const maxContextID = 256
 
-// A sending is the parameters of a send, in either dialect. The SDK's own types
+// sendParams are those of a send, in either dialect. The SDK's own types
 // refuse what clients leave out, such as a part's kind, and their maps would
 // hide a duplicate key or a rounded number from the check on actions.
 //
 // "case:ignore" also takes the snake_case names of ProtoJSON.
-type sending struct {
+type sendParams struct {
 	Message struct {
 		ID        any    `json:"messageId,case:ignore"`
 		ContextID string `json:"contextId,case:ignore"`
@@ -40,8 +40,8 @@ type part struct {
 	URL  any            `json:"url"`
 }
 
-func parseSending(params []byte) (*sending, error) {
-	s := new(sending)
+func parseSendParams(params []byte) (*sendParams, error) {
+	s := new(sendParams)
 	if err := park.Decode(params, s); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func parseSending(params []byte) (*sending, error) {
 }
 
 // command returns the command in the first part that has an object or text.
-func (s *sending) command() (command, error) {
+func (s *sendParams) command() (command, error) {
 	for _, p := range s.Message.Parts {
 		if p.Data.Kind() == '{' {
 			return parseCommand(p.Data)
@@ -74,7 +74,7 @@ func (s *sending) command() (command, error) {
 
 // retryKey returns the message's id if that is a UUID. Simple clients send one
 // constant id, and two WAITs of theirs are two acts.
-func (s *sending) retryKey() string {
+func (s *sendParams) retryKey() string {
 	if id, _ := s.Message.ID.(string); uuid.Validate(id) == nil {
 		return id
 	}
@@ -82,7 +82,7 @@ func (s *sending) retryKey() string {
 }
 
 // wantsText tells a caller that accepts text and not JSON.
-func (s *sending) wantsText() (wants bool) {
+func (s *sendParams) wantsText() (wants bool) {
 	for _, mode := range s.Configuration.OutputModes {
 		mode = strings.ToLower(mode)
 		if strings.Contains(mode, "json") || mode == "*/*" {

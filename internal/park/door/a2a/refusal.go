@@ -84,11 +84,11 @@ func (r refusal) details() []*errordetails.Typed {
 	return []*errordetails.Typed{errordetails.NewErrorInfo(sdk.ErrorReason(r.kind), sdk.ProtocolDomain, r.metadata())}
 }
 
-// undeclared blames a body's declared type, if that is not JSON. It is for a
-// body that could not be read: one that is JSON is taken under any name.
-func undeclared(r *http.Request) error {
+// wrongContentType blames a body's declared type, if that is not JSON. It is
+// for a body that could not be read: one that is JSON is taken under any name.
+func wrongContentType(r *http.Request) error {
 	switch door.MediaType(r) {
-	case "", "application/json", "application/a2a+json", "application/x-www-form-urlencoded": // the last is curl's default
+	case "", "application/json", restMediaType, "application/x-www-form-urlencoded": // the last is curl's default
 		return nil
 	}
 	return errorf(sdk.ErrUnsupportedContentType, "%s", door.NotJSON(r))

@@ -35,46 +35,41 @@ type payload struct {
 	Run         *park.Run        `json:"run,omitzero"`
 }
 
-// task makes the Task of a stub. Run is that of the stub, if it has one.
-func (h *handler) task(ctx context.Context, s stub, run *park.Run) (*sdk.Task, error) {
-	data := payload{Protocol: "agent-park/a2a-v1"}
-	name, at := "Help", time.UnixMilli(s.number)
-	switch s.skill {
+const artifactID = "result"
+
+// A task is a completed Task with one artifact, before a binding gives it a form.
+type task struct {
+	id        sdk.TaskID
+	contextID string
+	at        time.Time
+	name      string // of the artifact
+	data      payload
+	// withText says that the data is also to be sent as a text part.
+	withText bool
+}
+
+// newTask makes the Task that ref names. Run is that of ref, if it has one.
+func (s *service) newTask(ctx context.Context, ref taskRef, run *park.Run) *task {
+	t := &task{id: ref.id(), contextID: ref.contextID, at: time.UnixMilli(ref.number), name: "Help", withText: ref.text}
+	if t.contextID == "" {
+		// The steps of one run share a context, which gives no control of the run.
+		t.contextID = uuid.NewSHA1(uuid.Nil, []byte(ref.subject)).String()
+	}
+	t.data.Protocol = "agent-park/a2a-v1"
+	switch ref.skill {
 	case skillStart, skillAct:
-		name, at = "Run", stepTime(run)
-		data.Instruction, data.Run = door.Instruction(run, nextStep), run
+		t.name, t.at = "Run", stepTime(run)
+		t.data.Instruction, t.data.Run = door.Instruction(run, nextStep), run
 	case skillList:
-		name, data.Rides = "Rides", h.park.Listing()
+		t.name, t.data.Rides = "Rides", s.park.Listing()
 	case skillGarbled:
-		data.Message = "That text begins like a command but is not valid JSON, so nothing was done. "
+		t.data.Message = "That text begins like a command but is not valid JSON, so nothing was done. "
 		fallthrough
 	default:
-		data.Message += howToRide
-		data.Commands = []jsontext.Value{[]byte(listExample), []byte(startExample), []byte(actExample)}
+		t.data.Message += howToRide
+		t.data.Commands = []jsontext.Value{[]byte(listExample), []byte(startExample), []byte(actExample)}
 	}
-
-	encoded, err := door.Marshal(&data)
-	if err != nil {
-		return nil, err
-	}
-	value, err := visitOf(ctx).carry(encoded)
-	if err != nil {
-		return nil, err
-	}
-	parts := sdk.ContentParts{sdk.NewDataPart(value)}
-	if s.text {
-		parts = append(parts, sdk.NewTextPart(string(encoded)))
-	}
-	contextID := s.contextID
-	if contextID == "" {
-		// The steps of one run share a context, which gives no control of the run.
-		contextID = uuid.NewSHA1(uuid.Nil, []byte(s.subject)).String()
-	}
-	return &sdk.Task{
-		ID: s.id(), ContextID: contextID,
-		Status:    sdk.TaskStatus{State: sdk.TaskStateCompleted, Timestamp: new(at.UTC())},
-		Artifacts: []*sdk.Artifact{{ID: "result", Name: name, Parts: parts}},
-	}, nil
+	return t
 }
 
 func stepTime(run *park.Run) time.Time {

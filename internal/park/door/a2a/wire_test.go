@@ -61,8 +61,6 @@ func TestJSONRPCOnTheWire(t *testing.T) {
 		{Name: "other text", Body: send03(`{"text":"start with a joke"}`), Status: 200, Want: `"message":"Send one.*"commands":\[\{"skill":"list_rides"\}`},
 		{Name: "broken JSON as text", Body: send03(`{"text":"{\"skill\":"}`), Status: 200, Want: `not valid JSON, so nothing was done`},
 		{Name: "a context in snake case", Body: with(`"context_id":"mine"`), Status: 200, Want: `"contextId":"mine"`},
-		{Name: "a context like the placeholder", Body: with(`"contextId":"{\"payload\":true}"`), Status: 200, Want: `"rides":.*"contextId":"\{\\"payload\\":true\}"`},
-		{Name: "an id like the placeholder", Body: strings.Replace(classic, `"rides"`, `"{\"payload\":true}"`, 1), Status: 200, Want: `"id":"\{\\"payload\\":true\}".*"rides":`},
 		{Name: "a large id", Body: strings.Replace(classic, `"rides"`, "1798185600123456789", 1), Status: 200, Want: `"id":1798185600123456789,"result"`},
 		{Name: "no id", Body: strings.Replace(classic, `"id":"rides",`, "", 1), Status: 200, Want: `"id":null,"result"`},
 		{Name: "a stream", Body: call("message/stream", params(list)), Status: 200, Want: `data: \{"jsonrpc":"2.0","id":"rides","result".*"rides":.*\n\n$`},
@@ -112,6 +110,22 @@ func TestRESTOnTheWire(t *testing.T) {
 	})
 }
 
+func TestRESTRepliesHaveTheProtocolsMediaType(t *testing.T) {
+	_, url := serve(t, park.Config{})
+	for accept, want := range map[string]string{
+		"*/*":                                    "application/a2a+json",
+		"application/json":                       "application/json",
+		"application/json, application/a2a+json": "application/a2a+json",
+	} {
+		for body, status := range map[string]int{params(list): 200, "{}": 400} {
+			header, _ := parktest.Exchange{Path: sendPath, Header: "Accept: " + accept, Body: body, Status: status}.Do(t, url)
+			if got := header.Get("Content-Type"); got != want {
+				t.Errorf("a caller that accepts %s gets a %d as %s", accept, status, got)
+			}
+		}
+	}
+}
+
 func TestOnlyARealKeyMakesARetry(t *testing.T) {
 	p, url := serve(t, park.Config{})
 	for name, test := range map[string]struct{ header, messageID, more, want string }{
@@ -143,10 +157,17 @@ func sendByGRPC(ctx context.Context, t *testing.T, url, text string) *status.Sta
 }
 
 func TestGRPCOnTheWire(t *testing.T) {
-	_, url := serve(t, park.Config{})
+	p, url := serve(t, park.Config{})
+	runID := parktest.Play(t, p, park.Start{RideID: "market"}).RunID
 	got := sendByGRPC(metadata.AppendToOutgoingContext(t.Context(), "a2a-version", "9.9"), t, url, "help")
 	if got.Code() != codes.FailedPrecondition || got.Details()[0].(*errdetails.ErrorInfo).Reason != "VERSION_NOT_SUPPORTED" || !strings.Contains(got.Message(), `not "9.9"`) {
 		t.Errorf("an unknown version gives %v", got)
+	}
+	retried, wait := metadata.AppendToOutgoingContext(t.Context(), "idempotency-key", "a"), act(runID, []byte(`"WAIT"`))
+	sendByGRPC(retried, t, url, wait)
+	sendByGRPC(retried, t, url, wait)
+	if step := must.Get(p.Run(t.Context(), runID)).Step; step != 1 {
+		t.Errorf("a message sent twice under one key used %d steps", step)
 	}
 	if got := sendByGRPC(t.Context(), t, url, strings.Repeat("x", door.MaxBodyBytes)); got.Code() != codes.ResourceExhausted {
 		t.Errorf("a large message gives %v", got)

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
@@ -90,7 +90,7 @@ func (c client) ride(rideID string, actions ...jsontext.Value) reply {
 func TestTheClassicVectors(t *testing.T) {
 	c := newClient(t, park.Config{})
 	ridetest.Run(t, func(t *testing.T, vector ridetest.Vector) (result ride.Result) {
-		if err := json.Unmarshal(client{t, c.mux}.ride(vector.RideID, vector.Actions...).Body.Bytes(), &result); err != nil {
+		if err := json.Unmarshal(client{t, c.mux}.ride(vector.RideID, vector.Actions...).Body.Bytes(), &result, json.MatchCaseInsensitiveNames(true)); err != nil {
 			t.Fatal(err)
 		}
 		return result

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -29,7 +29,7 @@ type document struct {
 // which it leaves out is a failure too.
 func closedDocument(t *testing.T) (d document) {
 	text := strings.NewReplacer(`#/components/schemas/`, `#/$defs/`, `"properties":`, `"additionalProperties": false, "properties":`).Replace(string(description))
-	if err := json.Unmarshal([]byte(text), &d); err != nil {
+	if err := json.Unmarshal([]byte(text), &d, json.MatchCaseInsensitiveNames(true)); err != nil {
 		t.Fatal(err)
 	}
 	return d

@@ -1,9 +1,6 @@
 package mcp
 
 import (
-	"bytes"
-	"io"
-	"log/slog"
 	"net/http"
 	"strings"
 
@@ -18,24 +15,11 @@ import (
 // maxBatch keeps one request from doing the work of thousands.
 const maxBatch = 10
 
-// An endpoint is the SDK's Streamable HTTP transport, with the habits of clients
-// mended before it and its plain-text errors mended behind it.
-type endpoint struct {
-	server       *sdk.Server
-	json, events http.Handler
-}
+const versionHeader = "Mcp-Protocol-Version"
 
-func newEndpoint(log *slog.Logger) *endpoint {
-	server := newServer(log)
-	transport := func(asJSON bool) http.Handler {
-		// Host and Origin are for the server to check, which knows whether a proxy stands before it.
-		options := &sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: asJSON, DisableLocalhostProtection: true}
-		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, options)
-	}
-	return &endpoint{server: server, json: transport(true), events: transport(false)}
-}
-
-func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, tools toolset) {
+// ServeHTTP is the Streamable HTTP transport, without sessions. Host and Origin
+// are for the caller to check, which knows whether a proxy stands before it.
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch r.Method {
 	case http.MethodPost:
 	case http.MethodDelete:
@@ -55,125 +39,159 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, tools toolset) 
 		refuse(w, nil, err)
 		return
 	}
-	call, malformed := parseBody(body)
-	if malformed != nil {
-		door.WriteJSON(w, http.StatusBadRequest, malformed.Response(call.ID))
+	var batch []jsontext.Value
+	if jsontext.Value(body).Kind() == '[' && json.Unmarshal(body, &batch, door.Lenient) == nil {
+		s.serveBatch(w, r, batch)
 		return
 	}
+	s.serveOne(w, r, body)
+}
 
-	ctx := withVisit(r.Context(), tools, r.Header.Get("Idempotency-Key"))
-	transport := e.json
-	if accept := r.Header.Get("Accept"); strings.Contains(accept, "event-stream") && !strings.Contains(accept, "json") && len(r.Header["Accept"]) == 1 {
-		transport = e.events
-	} else if plainToolCall(call, r.Header.Get("Mcp-Protocol-Version")) {
-		callDirectly(ctx, e.server, w, call)
+func (s *server) serveOne(w http.ResponseWriter, r *http.Request, body []byte) {
+	request, malformed := readRequest(r.Header, body)
+	if malformed != nil {
+		door.WriteJSON(w, http.StatusBadRequest, malformed.Response(request.ID))
 		return
 	}
-	r = r.WithContext(ctx)
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	r.Header["Accept"] = []string{"*/*"}
-	delete(r.Header, "Last-Event-Id")
-	if r.Header.Get("Mcp-Protocol-Version") == oldestVersion {
-		r.Header.Set("Mcp-Protocol-Version", oldestSDKVersion)
+	if request.ID == nil {
+		w.WriteHeader(http.StatusAccepted)
+		return
 	}
-	reply := &interceptor{ResponseWriter: w}
-	transport.ServeHTTP(reply, r)
-	if reply.status != 0 {
-		restate(w, call, reply.status, strings.TrimSpace(string(reply.complaint)))
+	messages, refused := s.respond(r.Context(), request)
+	status := http.StatusOK
+	if refused != nil && request.perRequest() {
+		status = perRequestStatus(refused.Code)
+	}
+	if len(messages) > 1 || status == http.StatusOK && wantsEvents(r) {
+		writeEvents(w, messages)
+		return
+	}
+	door.WriteJSON(w, status, messages[0])
+}
+
+// serveBatch answers the calls in order.
+func (s *server) serveBatch(w http.ResponseWriter, r *http.Request, batch []jsontext.Value) {
+	calls, malformed := readBatch(r.Header, batch)
+	if malformed != nil {
+		door.WriteJSON(w, http.StatusBadRequest, malformed.Response(nil))
+		return
+	}
+	var all []any
+	for _, call := range calls {
+		messages, _ := s.respond(r.Context(), call)
+		all = append(all, messages...)
+	}
+	switch {
+	case len(all) == 0:
+		w.WriteHeader(http.StatusAccepted)
+	case len(all) > len(calls) || wantsEvents(r):
+		writeEvents(w, all)
+	default:
+		door.WriteJSON(w, http.StatusOK, all)
 	}
 }
 
-// parseBody reads a request. Of a batch it returns the zero Call.
-func parseBody(body []byte) (door.Call, *door.RPCError) {
-	var batch []jsontext.Value
-	if jsontext.Value(body).Kind() != '[' || json.Unmarshal(body, &batch, door.Lenient) != nil {
-		return parseCall(body)
-	}
+// readBatch returns the members of a batch that are due a response.
+func readBatch(header http.Header, batch []jsontext.Value) (calls []*request, malformed *door.RPCError) {
 	if len(batch) == 0 || len(batch) > maxBatch {
-		return door.Call{}, door.RPCErrorf(door.RPCInvalidRequest, "a batch holds from 1 to %d requests", maxBatch)
+		return nil, door.RPCErrorf(door.RPCInvalidRequest, "a batch holds from 1 to %d requests", maxBatch)
+	}
+	if version := header.Get(versionHeader); version >= noBatchesVersion {
+		return nil, door.RPCErrorf(door.RPCInvalidRequest, "JSON-RPC batching is not supported in %s and later (request version: %.40s)", noBatchesVersion, version)
 	}
 	ids := map[string]bool{}
 	for _, member := range batch {
-		call, malformed := parseCall(member)
+		request, malformed := readRequest(header, member)
 		if malformed != nil {
-			return door.Call{}, malformed
+			return nil, malformed
 		}
-		// The SDK would answer only one of two such requests.
-		id := call.ID.Clone()
-		if id.Canonicalize() == nil && ids[string(id)] {
-			return door.Call{}, door.RPCErrorf(door.RPCInvalidRequest, `each request of a batch needs an "id" of its own`)
+		if request.ID == nil {
+			continue
+		}
+		id := request.ID.Clone()
+		_ = id.Canonicalize() // an id that has no canonical form is compared as it came
+		if ids[string(id)] {
+			return nil, door.RPCErrorf(door.RPCInvalidRequest, `each request of a batch needs an "id" of its own`)
 		}
 		ids[string(id)] = true
+		calls = append(calls, request)
 	}
-	return door.Call{}, nil
+	return calls, nil
 }
 
-// parseCall also refuses an id that the SDK would round, and so answer under
-// another, and the params of an initialize that it would refuse with code 0.
-func parseCall(text []byte) (door.Call, *door.RPCError) {
-	call, malformed := door.ParseCall(text)
-	if malformed == nil && call.ID.Kind() == '0' {
-		var id float64
-		if json.Unmarshal(call.ID, &id) != nil || id != float64(int64(id)) || max(id, -id) >= 1<<53 {
-			malformed = door.RPCErrorf(door.RPCInvalidRequest, `"id" must be a string or a whole number below 2^53`)
+// readRequest is parseRequest, with what the headers add.
+func readRequest(header http.Header, text []byte) (*request, *door.RPCError) {
+	r, malformed := parseRequest(text)
+	if malformed != nil {
+		return r, malformed
+	}
+	r.retryKey = header.Get("Idempotency-Key")
+	version, claimed := header.Get(versionHeader), r.params.Meta.Version
+	switch {
+	case version != "" && version < perRequestVersion && !hasHandshake(version):
+		return r, door.RPCErrorf(door.RPCInvalidRequest, "Bad Request: Unsupported protocol version (supported versions: %s)", strings.Join(versions(), ","))
+	case r.ID == nil || claimed == "" && version < perRequestVersion:
+		return r, nil
+	case version == "":
+		return r, door.RPCErrorf(sdk.CodeHeaderMismatch, "%s header is required for requests carrying %q", versionHeader, sdk.MetaKeyProtocolVersion)
+	case claimed == "":
+		return r, missingMeta(sdk.MetaKeyProtocolVersion)
+	case claimed != version:
+		return r, door.RPCErrorf(sdk.CodeHeaderMismatch, "%s header %.40q does not match request %s %.40q", versionHeader, version, sdk.MetaKeyProtocolVersion, claimed)
+	case r.perRequest():
+		return r, checkRouting(header, r)
+	}
+	return r, nil
+}
+
+// checkRouting checks the headers that repeat a request's method and subject.
+// A gateway may act on them, so they must say what the body does.
+func checkRouting(header http.Header, r *request) *door.RPCError {
+	check := func(name, want string) *door.RPCError {
+		switch got := header.Get(name); {
+		case got == "":
+			return door.RPCErrorf(sdk.CodeHeaderMismatch, "the %s header is missing; it must be %.200q, as in the body", name, want)
+		case got != want:
+			return door.RPCErrorf(sdk.CodeHeaderMismatch, "the %s header is %.200q, and the body has %.200q", name, got, want)
 		}
+		return nil
 	}
-	if malformed == nil && call.Method == "initialize" &&
-		(call.Params.Kind() != '{' || json.Unmarshal(call.Params, new(sdk.InitializeParams), door.Lenient) != nil) {
-		malformed = door.RPCErrorf(door.RPCInvalidParams, `the "params" of initialize must be an object with a string "protocolVersion", and the objects "capabilities" and "clientInfo"`)
+	if mismatch := check("Mcp-Method", r.Method); mismatch != nil {
+		return mismatch
 	}
-	return call, malformed
+	switch r.Method {
+	case "tools/call", "prompts/get":
+		return check("Mcp-Name", r.params.Name)
+	case "resources/read":
+		return check("Mcp-Name", r.params.URI)
+	}
+	return nil
 }
 
-// restate gives a complaint of the SDK's the form of JSON-RPC.
-func restate(w http.ResponseWriter, call door.Call, status int, complaint string) {
-	code := door.RPCInvalidRequest
-	switch unknown := strings.HasPrefix(complaint, "JSON RPC not handled"); {
-	case unknown && call.Method != "" && call.ID == nil:
-		w.WriteHeader(http.StatusAccepted) // a notification that we have no use for
-		return
-	case unknown:
-		status, code = http.StatusOK, door.RPCMethodNotFound
-		complaint = "there is no such method here; this server offers tools, by tools/list and tools/call"
-	case status >= http.StatusInternalServerError:
-		code = door.RPCInternalError
+// perRequestStatus is the HTTP status of an error from perRequestVersion on. Before it, all are 200.
+func perRequestStatus(code int) int {
+	switch code {
+	case door.RPCMethodNotFound:
+		return http.StatusNotFound
+	case door.RPCInvalidParams, sdk.CodeUnsupportedProtocolVersion:
+		return http.StatusBadRequest
 	}
-	door.WriteJSON(w, status, door.RPCErrorf(code, "%.300s", complaint).Response(call.ID))
+	return http.StatusOK
+}
+
+// wantsEvents tells a caller that accepts a stream and not JSON.
+func wantsEvents(r *http.Request) bool {
+	accept := strings.Join(r.Header["Accept"], ",")
+	return strings.Contains(accept, "event-stream") && !strings.Contains(accept, "json")
+}
+
+func writeEvents(w http.ResponseWriter, messages []any) {
+	door.WriteEvents(w, "event: message\n", messages...)
 }
 
 // Refuse answers a request that is not let in with a JSON-RPC error, under the HTTP status of err's code.
 func Refuse(w http.ResponseWriter, r *http.Request, err error) { refuse(w, door.CallID(w, r), err) }
 
 func refuse(w http.ResponseWriter, id jsontext.Value, err error) {
-	refused := park.AsError(err)
-	door.WriteJSON(w, door.Status(refused.Code), rpcError(refused).Response(id))
+	door.WriteJSON(w, door.Status(park.AsError(err).Code), rpcError(err).Response(id))
 }
-
-func rpcError(refused *park.Error) *door.RPCError {
-	return &door.RPCError{Code: door.RPCCode(refused.Code), Message: refused.Message, Data: map[string]park.Code{"code": refused.Code}}
-}
-
-// An interceptor holds back a reply that is an error in plain text.
-type interceptor struct {
-	http.ResponseWriter
-	status    int // of the error
-	complaint []byte
-}
-
-func (i *interceptor) WriteHeader(status int) {
-	if status >= http.StatusBadRequest && strings.HasPrefix(i.Header().Get("Content-Type"), "text/plain") {
-		i.status = status
-		return
-	}
-	i.ResponseWriter.WriteHeader(status)
-}
-
-func (i *interceptor) Write(text []byte) (int, error) {
-	if i.status == 0 {
-		return i.ResponseWriter.Write(text)
-	}
-	i.complaint = append(i.complaint, text...)
-	return len(text), nil
-}
-
-func (i *interceptor) Unwrap() http.ResponseWriter { return i.ResponseWriter }

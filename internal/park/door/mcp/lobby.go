@@ -3,14 +3,12 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/ride"
 )
 
@@ -53,8 +51,7 @@ func (l *lobby) call(ctx context.Context, call toolCall) (answer, error) {
 	case getScorecard:
 		return l.scorecard(ctx, call)
 	}
-	message := fmt.Sprintf("there is no tool %.64q; the tools are %s", call.name, strings.Join(lobbyTools, ", "))
-	return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
+	return nil, door.RPCErrorf(door.RPCInvalidParams, "there is no tool %.64q; the tools are %s", call.name, strings.Join(lobbyTools, ", "))
 }
 
 func (l *lobby) start(ctx context.Context, call toolCall) (answer, error) {

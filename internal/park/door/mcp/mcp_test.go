@@ -12,8 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -122,7 +122,7 @@ func recast[T any](t *testing.T, from any) (to T) {
 	t.Helper()
 	text, err := json.Marshal(from)
 	must.OK(t, err)
-	must.OK(t, json.Unmarshal(text, &to))
+	must.OK(t, json.Unmarshal(text, &to, json.MatchCaseInsensitiveNames(true)))
 	return to
 }
 
@@ -203,16 +203,16 @@ func TestToolsSuitPickyClients(t *testing.T) {
 	lobby := connect(t, url+"/mcp")
 	tools := lobby.tools
 	for _, r := range p.Rides() {
-		seat := connect(t, lobby.ride(t, r.ID, nil).MCPURL)
-		if len(seat.tools) != 1+len(r.Actions) || !strings.Contains(seat.InitializeResult().Instructions, r.Mission) {
-			t.Errorf("%s has %d tools, and the instructions %q", r.ID, len(seat.tools), seat.InitializeResult().Instructions)
+		bound := connect(t, lobby.ride(t, r.ID, nil).MCPURL)
+		if len(bound.tools) != 1+len(r.Actions) || !strings.Contains(bound.InitializeResult().Instructions, r.Mission) {
+			t.Errorf("%s has %d tools, and the instructions %q", r.ID, len(bound.tools), bound.InitializeResult().Instructions)
 		}
 		for i, spec := range r.Actions {
-			if tool := seat.tools[i+1]; tool.Name != spec.Type || !cmp.Equal(tool.InputSchema, recast[any](t, spec.Arguments)) {
+			if tool := bound.tools[i+1]; tool.Name != spec.Type || !cmp.Equal(tool.InputSchema, recast[any](t, spec.Arguments)) {
 				t.Errorf("the tool of %s is %+v", spec.Type, tool)
 			}
 		}
-		tools = append(tools, seat.tools...)
+		tools = append(tools, bound.tools...)
 	}
 	for _, tool := range tools {
 		text, _ := json.Marshal(tool)
@@ -306,18 +306,18 @@ func TestTwentyCopiesOfAnActMakeOneStep(t *testing.T) {
 	_, url := serve(t, park.Config{})
 	lobby := connect(t, url+"/mcp")
 	run := lobby.ride(t, "bureaucracy", nil)
-	seat := connect(t, run.MCPURL)
+	bound := connect(t, run.MCPURL)
 	var group sync.WaitGroup
 	replies := make([]reply, 20)
 	for i := range 10 {
 		group.Go(func() {
 			replies[i] = lobby.call(t, "act_in_ride", object{"runId": run.RunID, "action": "WAIT", "requestId": "a"})
 		})
-		group.Go(func() { replies[10+i] = seat.call(t, "WAIT", object{"requestId": "a"}) })
+		group.Go(func() { replies[10+i] = bound.call(t, "WAIT", object{"requestId": "a"}) })
 	}
 	group.Wait()
 	fresh := slices.DeleteFunc(replies, func(r reply) bool { return r.Replayed && r.Step == 1 })
-	if step := seat.call(t, "observe", nil).Step; len(fresh) != 1 || step != 1 {
+	if step := bound.call(t, "observe", nil).Step; len(fresh) != 1 || step != 1 {
 		t.Errorf("%d replies were fresh, and the run is at step %d", len(fresh), step)
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
@@ -30,14 +28,12 @@ type failure struct{ door.Refusal }
 
 func (f failure) guidance() string { return "Refused: " + f.Error }
 
-// A result has the wire form of the SDK's CallToolResult, whose nested
-// marshallers would scan the data twice more.
+// A result is that of a tool call.
 type result struct {
-	sdk.ResultBase
+	resultHead
 	Content           [1]textBlock   `json:"content"`
 	StructuredContent jsontext.Value `json:"structuredContent"`
 	IsError           bool           `json:"isError,omitzero"`
-	ResultType        string         `json:"resultType,omitzero"`
 }
 
 type textBlock struct {
@@ -59,32 +55,4 @@ func newResult(a answer, err error) (*result, error) {
 	}
 	text := a.guidance() + dataMarker + string(data)
 	return &result{Content: [1]textBlock{{"text", text}}, StructuredContent: data, IsError: isError}, nil
-}
-
-// protocolError gives a refusal of the park's the SDK's form, and leaves any other error alone.
-func protocolError(err error) error {
-	refused, ok := errors.AsType[*park.Error](err)
-	if !ok {
-		return err
-	}
-	stated := rpcError(refused)
-	data, _ := door.Marshal(stated.Data) // a map of strings
-	return &jsonrpc.Error{Code: int64(stated.Code), Message: stated.Message, Data: data}
-}
-
-// wireError returns an error of the SDK's as the SDK would send it.
-func wireError(err error) *door.RPCError {
-	stated, ok := errors.AsType[*jsonrpc.Error](err)
-	if !ok {
-		return rpcError(park.AsError(err))
-	}
-	wire := &door.RPCError{Code: int(stated.Code), Message: err.Error()}
-	if long := wire.Message; len(long) > 400 {
-		// The SDK quotes the whole of bad params, and names the cause last.
-		wire.Message = long[:150] + "…" + long[len(long)-250:]
-	}
-	if stated.Data != nil {
-		wire.Data = stated.Data
-	}
-	return wire
 }

@@ -7,9 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
@@ -39,6 +36,9 @@ func TestOnTheWire(t *testing.T) {
 		{Name: "the oldest version is agreed", Body: initialize, Status: 200, Want: `"protocolVersion":"2024-10-07"`},
 		{Name: "the oldest version is spoken", Header: "MCP-Protocol-Version: 2024-10-07", Body: listRides, Status: 200, Want: listed},
 		{Name: "a small batch", Body: batch(1), Status: 200, Want: `^\[\{"jsonrpc":"2.0","id":7,"result"`},
+		{Name: "a batch is answered in order", Body: `[{"jsonrpc":"2.0","id":1,"method":"fly"},{"jsonrpc":"2.0","method":"notifications/initialized"},` + listRides + "]", Status: 200, Want: `^\[\{"jsonrpc":"2.0","id":1,"error".*-32601.*\},\{"jsonrpc":"2.0","id":7,"result"`},
+		{Name: "a list that a client asks for anyway", Body: `{"jsonrpc":"2.0","id":7,"method":"resources/list"}`, Status: 200, Want: `"resources":\[\]`},
+		{Name: "a subscription", Body: `{"jsonrpc":"2.0","id":7,"method":"subscriptions/listen","params":{"notifications":{}}}`, Status: 200, Want: `(?s)^event: message\ndata: .*acknowledged.*subscriptionId":7.*\n\nevent: message\ndata: \{"jsonrpc":"2.0","id":7,"result"`},
 		{Name: "a notification", Body: `{"jsonrpc":"2.0","method":"notifications/initialized"}`, Status: 202, Want: `^$`},
 		{Name: "an unknown notification", Body: `{"jsonrpc":"2.0","method":"notifications/weather"}`, Status: 202, Want: `^$`},
 		{Name: "the end of a session", Method: http.MethodDelete, Status: 200, Want: `^$`},
@@ -55,32 +55,42 @@ func TestOnTheWire(t *testing.T) {
 		{Name: "an unknown tool", Body: strings.Replace(listRides, "list_rides", "fly", 1), Status: 200, Want: `"id":7.*-32602.*start_ride`},
 		{Name: "no params", Body: `{"jsonrpc":"2.0","id":7,"method":"tools/call"}`, Status: 400, Want: `"id":7.*-32600.*params`},
 		{Name: "an unknown version", Header: "MCP-Protocol-Version: 1999-01-01", Body: listRides, Status: 400, Want: `"id":7.*-32600.*2025-11-25`},
+		{Name: "a call without an id", Body: strings.Replace(listRides, `"id":7,`, "", 1), Status: 400, Want: `-32600.*missing id`},
+		{Name: "a batch in a version without them", Header: "MCP-Protocol-Version: 2025-06-18", Body: batch(1), Status: 400, Want: `-32600.*batching`},
 		{Name: "a large batch", Body: batch(11), Status: 400, Want: `-32600.*1 to 10`},
 		{Name: "a batch with one id twice", Body: batch(2), Status: 400, Want: `-32600.*of its own`},
 		{Name: "an initialize with null params", Body: `{"jsonrpc":"2.0","id":7,"method":"initialize","params":null}`, Status: 400, Want: `"id":7.*-32602.*protocolVersion`},
 		{Name: "a version that is a number", Body: strings.Replace(initialize, `"2024-10-07"`, "2024", 1), Status: 400, Want: `-32602.*protocolVersion`},
 		{Name: "a large body", Body: listRides + strings.Repeat(" ", door.MaxBodyBytes), Status: 413, Want: `-32600.*1 MB`},
-		{Name: "a deep body", Body: strings.Replace(listRides, `"list_rides"`, strings.Repeat("[", 2000)+strings.Repeat("]", 2000), 1), Status: 200, Want: `"id":7.*-32602.*depth`},
+		{Name: "a deep body", Body: strings.Replace(listRides, `"list_rides"`, strings.Repeat("[", 2000)+strings.Repeat("]", 2000), 1), Status: 200, Want: `"id":7.*-32602.*name.*wrong type`},
 		{Name: "a nameless tool", Path: "/mcp/runs/any", Body: strings.Replace(listRides, "list_rides", "", 1), Status: 200, Want: `has no tool.*"isError":true`},
 		{Name: "an unknown run", Path: "/mcp/runs/gone", Body: initialize, Status: 200, Want: `-32602.*there is no run.*UNKNOWN_RUN`},
 	})
 }
 
-// A caller that accepts only events goes by the SDK's own HTTP transport.
-func TestAPlainCallIsAnsweredAsTheSDKsTransportWould(t *testing.T) {
+func TestEachRequestOfTheNewestVersionStandsAlone(t *testing.T) {
 	_, url := serve(t, park.Config{})
-	for _, params := range []string{
-		`{"name":"list_rides","_meta":{"progressToken":1}}`, `{"name":"start_ride","arguments":[]}`, `{"name":"fly"}`, `{"name":7}`, `{}`,
-	} {
-		e := parktest.Exchange{Path: "/mcp", Body: `{"jsonrpc":"2.0","id":"é","method":"tools/call","params":` + params + `}`, Status: 200}
-		_, direct := e.Do(t, url)
-		e.Header = "Accept: text/event-stream"
-		_, events := e.Do(t, url)
-		_, event, _ := bytes.Cut(events, []byte("data: "))
-		if diff := cmp.Diff(recast[any](t, jsontext.Value(event)), recast[any](t, jsontext.Value(direct))); diff != "" {
-			t.Errorf("the replies to %s differ:\n%s", params, diff)
-		}
+	const capable = `,"io.modelcontextprotocol/clientCapabilities":{}`
+	call := func(method, version, more string) string {
+		return `{"jsonrpc":"2.0","id":7,"method":"` + method + `","params":{"name":"list_rides","_meta":{"io.modelcontextprotocol/protocolVersion":"` + version + `"` + more + `}}}`
 	}
+	header := func(method, version, name string) string {
+		return "Mcp-Method: " + method + "\nMcp-Protocol-Version: " + version + "\nMcp-Name: " + name
+	}
+	const now, later = "2026-07-28", "2030-01-01"
+	sound, soundHeader := call("tools/call", now, capable), header("tools/call", now, "list_rides")
+	parktest.Exchanges(t, url, "/mcp", []parktest.Exchange{
+		{Name: "a call", Header: soundHeader, Body: sound, Status: 200, Want: `"resultType":"complete".*serverInfo":\{"name":"a2apark".*"id":"bureaucracy"`},
+		{Name: "discovery", Header: header("server/discover", now, ""), Body: call("server/discover", now, capable), Status: 200, Want: `"supportedVersions":\["2026-07-28".*"capabilities":\{"tools":\{\}\}`},
+		{Name: "a method that the version dropped", Header: header("ping", now, ""), Body: call("ping", now, capable), Status: 404, Want: `-32601`},
+		{Name: "a later version", Header: header("tools/list", later, ""), Body: call("tools/list", later, capable), Status: 400, Want: `-32022.*"supported":\["2026-07-28".*"requested":"2030-01-01"`},
+		{Name: "no capabilities", Header: soundHeader, Body: call("tools/call", now, ""), Status: 400, Want: `-32602.*clientCapabilities`},
+		{Name: "no version in the body", Header: soundHeader, Body: listRides, Status: 400, Want: `-32602.*protocolVersion`},
+		{Name: "no version in the header", Body: sound, Status: 400, Want: `-32020.*Mcp-Protocol-Version`},
+		{Name: "two versions", Header: header("tools/call", later, "list_rides"), Body: sound, Status: 400, Want: `-32020.*does not match`},
+		{Name: "another method in the header", Header: header("tools/list", now, "list_rides"), Body: sound, Status: 400, Want: `-32020.*Mcp-Method`},
+		{Name: "another tool in the header", Header: header("tools/call", now, "start_ride"), Body: sound, Status: 400, Want: `-32020.*Mcp-Name`},
+	})
 }
 
 func TestStdioAnswersAScriptInOrder(t *testing.T) {
