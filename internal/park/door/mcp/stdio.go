@@ -18,7 +18,7 @@ import (
 func ServeStdio(ctx context.Context, p *park.Park, log *slog.Logger, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s, lines := newServer(newLobby(p, log), log), make(chan line)
+	s, lines := &session{server: newServer(newLobby(p, log), log)}, make(chan line)
 	// A read of standard input cannot be interrupted, so this function must not wait in one.
 	go readLines(ctx, bufio.NewReader(in), lines)
 	for {
@@ -73,7 +73,13 @@ func readLine(in *bufio.Reader) line {
 	}
 }
 
-func (s *server) answerLine(ctx context.Context, text []byte) (messages []any) {
+// A session is the one client of stdio.
+type session struct {
+	*server
+	initialized bool
+}
+
+func (s *session) answerLine(ctx context.Context, text []byte) []any {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
@@ -81,12 +87,18 @@ func (s *server) answerLine(ctx context.Context, text []byte) (messages []any) {
 		return []any{rpcError(park.Errorf(park.CodeTooLarge, "the line is larger than the limit of 1 MB")).Response(nil)}
 	}
 	request, malformed := parseRequest(bytes.TrimPrefix(text, []byte("\ufeff")))
+	m, known := methodNamed(request.Method)
 	switch {
 	case malformed != nil:
 		return []any{malformed.Response(request.ID)}
-	case request.ID != nil:
-		messages, _ = s.respond(ctx, request)
+	case request.ID == nil:
+		return nil
+	case request.Method == "initialize" || request.perRequest():
+		s.initialized = true
+	case !s.initialized && known && !m.onlyHandshake && !m.onlyPerRequest:
+		return []any{door.RPCErrorf(door.RPCInvalidRequest, "method %q is invalid during session initialization", request.Method).Response(request.ID)}
 	}
+	messages, _ := s.respond(ctx, request)
 	return messages
 }
 
