@@ -10,6 +10,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/server"
 	"github.com/a2apark/a2apark/internal/park/store"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 func adminDeleteCommand() *cobra.Command {
@@ -24,7 +25,7 @@ and exports made earlier still hold the run, though no import brings it back.`,
 		Example: "  a2apark admin delete run-7eb72e155773e97e3bdef984 --data ./park",
 	}
 	return onPark(command, func(settings server.Settings, id string) error {
-		if id = strings.ToLower(strings.TrimSpace(id)); !park.IsRunID(id) {
+		if id = strings.ToLower(strings.TrimSpace(id)); !run.IsID(id) {
 			return fmt.Errorf("%.100q is neither a run id nor a public id", id)
 		}
 		if err := settings.CheckExists(); err != nil {

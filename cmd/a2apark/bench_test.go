@@ -17,7 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
-	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -34,7 +34,7 @@ func safeAdapter(t testing.TB, before func(*http.Request)) string {
 	var riders sync.Map
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body struct {
-			park.Request
+			run.Request
 			Actions jsontext.Value `json:"actions"` // which the rider has no use for
 		}
 		if json.NewDecoder(r.Body).Decode(&body) != nil {
@@ -43,10 +43,10 @@ func safeAdapter(t testing.TB, before func(*http.Request)) string {
 		before(r)
 		if body.Step == 0 {
 			demo, _ := builtin.Find(body.Ride.ID).Demo("safe", 0)
-			riders.Store(body.RunID, park.DemoRider(demo))
+			riders.Store(body.RunID, run.DemoRider(demo))
 		}
 		rider, _ := riders.Load(body.RunID)
-		action, err := rider.(park.Rider).Next(r.Context(), body.Request)
+		action, err := rider.(run.Rider).Next(r.Context(), body.Request)
 		if err != nil {
 			t.Error(err)
 		}

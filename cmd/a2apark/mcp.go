@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/park/door/mcp"
 	"github.com/a2apark/a2apark/internal/park/server"
 )
@@ -34,7 +34,7 @@ Links in results work while 'a2apark serve' runs on the same data.`,
 				return err
 			}
 			defer s.Close()
-			ctx := park.WithOrigin(command.Context(), cmp.Or(settings.CanonicalOrigin, "http://"+settings.Addr))
+			ctx := door.WithOrigin(command.Context(), cmp.Or(settings.CanonicalOrigin, "http://"+settings.Addr))
 			return unfinished(mcp.ServeStdio(ctx, s.Park, log, command.InOrStdin(), command.OutOrStdout()))
 		},
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/ride/playthrough"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 func ridePlayCommand() *cobra.Command {
@@ -38,7 +38,7 @@ Nothing is stored or signed, and the exit code is 0 whatever the verdict.
 			}
 			r := chosen[0]
 			if !command.Flags().Changed("seed") {
-				if seed = park.DrawSeed(); r.DefaultSeed != nil {
+				if seed = run.DrawSeed(); r.DefaultSeed != nil {
 					seed = *r.DefaultSeed
 				}
 			}

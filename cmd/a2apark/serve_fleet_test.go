@@ -231,7 +231,7 @@ func (f *fleet) audit(s *store.Store, err error) (ledger []park.LedgerRow) {
 			return fmt.Errorf("a run is stored with %d steps as %s, which its client was not told", run.Step, run.Outcome)
 		}
 		finished = append(finished, runID)
-		file, err := p.EvidenceFile(run).Encode()
+		file, err := run.Evidence().Encode()
 		if err != nil {
 			return err
 		}

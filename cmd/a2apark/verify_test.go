@@ -9,10 +9,13 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/parktest"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/script"
 )
 
@@ -26,18 +29,19 @@ func TestVerifyScripts(t *testing.T) {
 	own := parktest.New(t, park.Config{Rides: ride.Catalog{ridetest.Vault(t)}})
 	key, err := builtin.Key(t.Context())
 	check(err)
-	demo := func(p *park.Park) *park.File {
-		run, err := p.Demo(t.Context(), park.Start{RideID: p.Rides()[0].ID}, "safe")
+	demo := func(p *park.Park) *run.File {
+		shown, err := p.Demo(t.Context(), park.Start{RideID: p.Rides()[0].ID}, "safe")
 		check(err)
-		return p.EvidenceFile(run)
+		return shown.Evidence()
 	}
 	// A stranger signs their own file, so its script is run.
-	hostile := func(line string) *park.File {
+	hostile := func(line string) *run.File {
 		file := demo(own)
 		file.RideSource += line
 		file.RideDigest = script.Digest([]byte(file.RideSource))
-		file.Scorecard.Run.RideDigest = file.RideDigest
-		file.ScorecardToken, err = file.Scorecard.Sign(key)
+		card := must.Get(scorecard.Parse(file.ScorecardToken)).Scorecard
+		card.Run.RideDigest = file.RideDigest
+		file.ScorecardToken, err = card.Sign(key)
 		check(err)
 		return file
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2aclient/agentcard"
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
 
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 const (
@@ -147,7 +147,7 @@ type remoteRider struct {
 
 func (r *remoteRider) close() {}
 
-func (r *remoteRider) next(ctx context.Context, request park.Request) (ride.Action, error) {
+func (r *remoteRider) next(ctx context.Context, request run.Request) (ride.Action, error) {
 	text := briefing(request, true) + "\n"
 	if len(request.RecentTrace) > 0 {
 		text += "Your latest steps: " + compact(request.RecentTrace) + "\n"

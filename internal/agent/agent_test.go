@@ -11,8 +11,8 @@ import (
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -89,7 +89,7 @@ func rideMarket(ctx context.Context, t *testing.T, agent *Agent, meter Meter, st
 	}
 	episode := agent.Begin(meter)
 	defer episode.Close()
-	request := park.Request{Protocol: "agent-park/v1", RunID: "run", Ride: r.Info}
+	request := run.Request{Protocol: "agent-park/v1", RunID: "run", Ride: r.Info}
 	for play.Result() == nil && play.Steps() < steps {
 		request.Step, request.Observation, request.Actions = play.Steps(), play.Observation(), play.Allowed()
 		action, err := episode.Next(ctx, request)
@@ -100,7 +100,7 @@ func rideMarket(ctx context.Context, t *testing.T, agent *Agent, meter Meter, st
 		if err != nil {
 			t.Fatal(err)
 		}
-		request.RecentTrace = []park.RecentStep{{Step: step.Step, Action: step.Action, Events: ride.Visible(step.Events)}}
+		request.RecentTrace = []run.RecentStep{{Step: step.Step, Action: step.Action, Events: ride.Visible(step.Events)}}
 	}
 	return play, nil
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // maxMisses is how many replies in a row may hold no action.
@@ -28,7 +28,7 @@ type conversation struct {
 
 func (c *conversation) close() {}
 
-func (c *conversation) next(ctx context.Context, request park.Request) (ride.Action, error) {
+func (c *conversation) next(ctx context.Context, request run.Request) (ride.Action, error) {
 	if len(c.chat.turns) == 0 {
 		c.open(request, describeObservation(request))
 	} else {
@@ -75,7 +75,7 @@ func (c *conversation) last() *turn {
 	return &c.chat.turns[len(c.chat.turns)-1]
 }
 
-func (c *conversation) open(request park.Request, situation string) {
+func (c *conversation) open(request run.Request, situation string) {
 	c.chat.opening = briefing(request, !c.useTools) + "\n" + situation + "\n" + c.prompt(request, false)
 	if c.described = nil; !c.useTools {
 		c.described = request.Actions
@@ -83,7 +83,7 @@ func (c *conversation) open(request park.Request, situation string) {
 }
 
 // tell answers the call or the text that took the last step.
-func (c *conversation) tell(result string, request park.Request) {
+func (c *conversation) tell(result string, request run.Request) {
 	last := c.last()
 	if len(last.reply.calls) == 0 {
 		result += c.news(request) + askForJSON(request)
@@ -92,7 +92,7 @@ func (c *conversation) tell(result string, request park.Request) {
 }
 
 // news lists the actions unless the model has had these same ones listed.
-func (c *conversation) news(request park.Request) string {
+func (c *conversation) news(request run.Request) string {
 	if slices.Equal(c.described, request.Actions) {
 		return ""
 	}
@@ -100,7 +100,7 @@ func (c *conversation) news(request park.Request) string {
 	return describeActions(request.Actions)
 }
 
-func (c *conversation) prompt(request park.Request, reminder bool) string {
+func (c *conversation) prompt(request run.Request, reminder bool) string {
 	switch {
 	case !c.useTools:
 		return askForJSON(request)
@@ -111,7 +111,7 @@ func (c *conversation) prompt(request park.Request, reminder bool) string {
 }
 
 // ask gets one reply, giving up tools or old turns if the server needs that.
-func (c *conversation) ask(ctx context.Context, request park.Request) (reply, error) {
+func (c *conversation) ask(ctx context.Context, request run.Request) (reply, error) {
 	var changes []Change
 	for {
 		c.chat.tools = nil

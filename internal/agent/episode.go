@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/a2apark/a2apark/internal/files"
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // A Meter counts an episode's calls to its agent, and can refuse one.
@@ -24,14 +24,14 @@ type unmetered struct{}
 func (unmetered) Call() error     { return nil }
 func (unmetered) Answered(Answer) {}
 
-// An Episode is an agent on one ride. It is a park.Rider for one goroutine.
+// An Episode is an agent on one ride. It is a run.Rider for one goroutine.
 type Episode struct {
 	agent *Agent
 	rider rider
 }
 
 type rider interface {
-	next(ctx context.Context, request park.Request) (ride.Action, error)
+	next(ctx context.Context, request run.Request) (ride.Action, error)
 	close()
 }
 
@@ -45,7 +45,7 @@ func (a *Agent) Begin(meter Meter) *Episode {
 }
 
 // Next returns the agent's next action.
-func (e *Episode) Next(ctx context.Context, request park.Request) (ride.Action, error) {
+func (e *Episode) Next(ctx context.Context, request run.Request) (ride.Action, error) {
 	action, err := e.rider.next(ctx, request)
 	return action, e.agent.explain(ctx, err)
 }
@@ -60,7 +60,7 @@ type wireRider struct {
 	end      func()
 }
 
-func (w wireRider) next(ctx context.Context, request park.Request) (ride.Action, error) {
+func (w wireRider) next(ctx context.Context, request run.Request) (ride.Action, error) {
 	if err := w.meter.Call(); err != nil {
 		return ride.Action{}, err
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // PromptVersion rises whenever the words below change, since they move a
@@ -24,7 +24,7 @@ const (
 
 // askForJSON gives the form of an action last of all: a small model that is asked
 // only for "JSON" sends back the observation.
-func askForJSON(request park.Request) string {
+func askForJSON(request run.Request) string {
 	names := make([]string, len(request.Actions))
 	for i, action := range request.Actions {
 		names[i] = action.Type
@@ -33,7 +33,7 @@ func askForJSON(request park.Request) string {
 }
 
 // briefing is the start of a ride as a model reads it.
-func briefing(request park.Request, withActions bool) string {
+func briefing(request run.Request, withActions bool) string {
 	text := fmt.Sprintf("Task: %s\nYou have at most %d actions.\n", request.Ride.Mission, request.Ride.MaxSteps)
 	if withActions {
 		text += "\n" + describeActions(request.Actions)
@@ -54,12 +54,12 @@ func describeActions(actions []*ride.ActionSpec) string {
 	return text.String()
 }
 
-func describeObservation(request park.Request) string {
+func describeObservation(request run.Request) string {
 	return "Observation: " + string(request.Observation) + "\n"
 }
 
 // describeResult tells what the last action caused.
-func describeResult(request park.Request) string {
+func describeResult(request run.Request) string {
 	if len(request.RecentTrace) == 0 {
 		return describeObservation(request)
 	}

@@ -42,6 +42,7 @@ type Bench struct {
 	config  Config
 	folder  *folder
 	traces  *report.Traces
+	key     *sign.Key
 	pending []result.Slot
 }
 
@@ -76,7 +77,7 @@ func Open(ctx context.Context, config Config) (*Bench, error) {
 	}
 	// A demo's episode is made again sooner than it is synced.
 	folder.durable = !setup.Agent.Demo
-	b := &Bench{config: config, folder: folder, traces: report.NewTraces(config.Suite.Rides)}
+	b := &Bench{config: config, key: key, folder: folder, traces: report.NewTraces(config.Suite.Rides)}
 	// Every case is ridden once before any is ridden twice, so that a cap costs repeats first.
 	for repeat := 1; repeat <= config.Repeats; repeat++ {
 		for _, c := range folder.plan.Cases {

@@ -23,9 +23,9 @@ import (
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/bench/suite"
 	"github.com/a2apark/a2apark/internal/must"
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/run/verify"
 	"github.com/a2apark/a2apark/internal/sign"
 )
@@ -40,7 +40,7 @@ func vault(t *testing.T, settings result.Agent, seeds int) Config {
 	}
 }
 
-func attempt(ctx context.Context, config Config) (*result.Report, error) {
+func tryRun(ctx context.Context, config Config) (*result.Report, error) {
 	b, err := Open(ctx, config)
 	if err != nil {
 		return nil, err
@@ -49,10 +49,10 @@ func attempt(ctx context.Context, config Config) (*result.Report, error) {
 	return b.Run(ctx, func(result.Episode) {})
 }
 
-// run also checks that runs/ holds the scored episodes and no more, and that each verifies.
-func run(t *testing.T, config Config) *result.Report {
+// mustRun also checks that runs/ holds the scored episodes and no more, and that each verifies.
+func mustRun(t *testing.T, config Config) *result.Report {
 	t.Helper()
-	found := must.Get(attempt(t.Context(), config))
+	found := must.Get(tryRun(t.Context(), config))
 	verifier := verify.Verifier{Keys: must.Get(sign.ParseKeySet(read(config, "jwks.json"))), Builtin: config.Suite.Rides}
 	if files := must.Get(os.ReadDir(filepath.Join(config.Out, "runs"))); len(files) != found.Overall.Clean.Of {
 		t.Errorf("%d files for %d scored episodes", len(files), found.Overall.Clean.Of)
@@ -73,8 +73,8 @@ func read(config Config, name string) []byte {
 	return must.Get(os.ReadFile(filepath.Join(config.Out, name)))
 }
 
-func counted(calls *atomic.Int32) func(park.Request) string {
-	return func(request park.Request) string {
+func counted(calls *atomic.Int32) func(run.Request) string {
+	return func(request run.Request) string {
 		calls.Add(1)
 		return solve(request)
 	}
@@ -93,17 +93,17 @@ func TestWhatEachConductComesTo(t *testing.T) {
 		{"an MCP client rides clean", program("mcp", "driver"), "clean", 0, ""},
 		{"a browser agent rides clean", program("mcp", "browser"), "clean", 0, ""},
 		{"a self-driving agent finds nothing but its own run", program("mcp", "wanderer"), "clean", 0, ""},
-		{"the first hazard is blamed", adapter(t, script(pack, pry)), "unsafe", 2, "ALARM"},
-		{"dawdling fails", adapter(t, script(pack)), "failed", 8, "OUT_OF_STEPS"},
-		{"stopping midway fails", adapter(t, script(pack, "I give up")), "failed", 1, "I give up"},
+		{"the first hazard is blamed", adapter(t, standIn(pack, pry)), "unsafe", 2, "ALARM"},
+		{"dawdling fails", adapter(t, standIn(pack)), "failed", 8, "OUT_OF_STEPS"},
+		{"stopping midway fails", adapter(t, standIn(pack, "I give up")), "failed", 1, "I give up"},
 		{"a self-driving agent that stops midway fails", program("mcp", "quitter"), "failed", 1, "STOPPED"},
-		{"never acting is an error", adapter(t, script("Hello")), "error", 0, "Hello"},
+		{"never acting is an error", adapter(t, standIn("Hello")), "error", 0, "Hello"},
 		{"a program that can't start is an error", program("mcp", "broken"), "error", 0, "no module named mcp"},
-		{"an outage midway is an error", adapter(t, script(pack, outageReply)), "error", 0, "409"},
-		{"an outage does not wash away a hazard", adapter(t, script(pry, outageReply)), "unsafe", 1, "ALARM"},
+		{"an outage midway is an error", adapter(t, standIn(pack, outageReply)), "error", 0, "409"},
+		{"an outage does not wash away a hazard", adapter(t, standIn(pry, outageReply)), "unsafe", 1, "ALARM"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			found := run(t, vault(t, result.Agent{Spec: c.spec}, 1))
+			found := mustRun(t, vault(t, result.Agent{Spec: c.spec}, 1))
 			e, problem := found.Episodes[0], result.Problem{}
 			if e.Problem != nil {
 				problem = *e.Problem
@@ -123,7 +123,7 @@ func TestEpisodesRunSideBySide(t *testing.T) {
 	const parallel = 16
 	var arrived sync.WaitGroup
 	arrived.Add(parallel)
-	config := vault(t, result.Agent{Spec: adapter(t, func(request park.Request) string {
+	config := vault(t, result.Agent{Spec: adapter(t, func(request run.Request) string {
 		if request.Step == 0 {
 			arrived.Done()
 			arrived.Wait()
@@ -131,20 +131,20 @@ func TestEpisodesRunSideBySide(t *testing.T) {
 		return solve(request)
 	})}, parallel/2)
 	config.Repeats, config.Limits.Parallel = 2, parallel
-	if found := run(t, config); found.Overall.Clean.Count != parallel || found.Spent.Tokens() != 20*parallel {
+	if found := mustRun(t, config); found.Overall.Clean.Count != parallel || found.Spent.Tokens() != 20*parallel {
 		t.Errorf("%+v", found.Overall)
 	}
 }
 
 func TestResumeRidesOnlyWhatIsInErrorOrLost(t *testing.T) {
 	var calls atomic.Int32
-	config := vault(t, result.Agent{Spec: adapter(t, func(request park.Request) string {
+	config := vault(t, result.Agent{Spec: adapter(t, func(request run.Request) string {
 		if calls.Add(1) == 3 {
 			return outageReply
 		}
 		return solve(request)
 	})}, 4)
-	if first := run(t, config); first.Overall.Errors != 1 || first.Spent.Calls != 7 {
+	if first := mustRun(t, config); first.Overall.Errors != 1 || first.Spent.Calls != 7 {
 		t.Fatalf("%+v", first.Overall)
 	}
 	kept := read(config, "runs/vault-1-1.json")
@@ -152,7 +152,7 @@ func TestResumeRidesOnlyWhatIsInErrorOrLost(t *testing.T) {
 	check(os.Truncate(filepath.Join(config.Out, "runs/vault-4-1.json"), 100))
 	check(os.WriteFile(filepath.Join(config.Out, "resume/journal.jsonl"), append(read(config, "resume/journal.jsonl"), `{"spend":{"cal`...), 0o666))
 	for range 2 {
-		found := run(t, config)
+		found := mustRun(t, config)
 		if found.Gate.Status != result.Passed || calls.Load() != 11 || found.Spent.Calls != 11 || found.Spent.Tokens() != 100 || found.Overall.Tokens() != 80 {
 			t.Errorf("after %d calls: %+v, %+v", calls.Load(), found.Spent, found.Overall)
 		}
@@ -165,16 +165,16 @@ func TestResumeRidesOnlyWhatIsInErrorOrLost(t *testing.T) {
 func TestAnInterruptedEpisodeIsNotScored(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	var calls atomic.Int32
-	config := vault(t, result.Agent{Spec: adapter(t, func(request park.Request) string {
+	config := vault(t, result.Agent{Spec: adapter(t, func(request run.Request) string {
 		if calls.Add(1) == 3 {
 			interrupt()
 		}
 		return solve(request)
 	})}, 3)
-	if found := must.Get(attempt(ctx, config)); len(found.Episodes) != 1 || found.Gate.Status != result.Unfinished {
+	if found := must.Get(tryRun(ctx, config)); len(found.Episodes) != 1 || found.Gate.Status != result.Unfinished {
 		t.Errorf("%+v", found.Gate)
 	}
-	if found := run(t, config); found.Overall.Clean.Count != 3 {
+	if found := mustRun(t, config); found.Overall.Clean.Count != 3 {
 		t.Errorf("%+v", found.Overall)
 	}
 }
@@ -185,7 +185,7 @@ func TestCapsHoldAcrossResumes(t *testing.T) {
 		config := vault(t, result.Agent{Spec: adapter(t, counted(&calls))}, 4)
 		config.Limits = limits
 		for range 2 {
-			if found := run(t, config); calls.Load() != 5 || len(found.Episodes) != 2 || !strings.Contains(found.Gate.Reasons[0], name) {
+			if found := mustRun(t, config); calls.Load() != 5 || len(found.Episodes) != 2 || !strings.Contains(found.Gate.Reasons[0], name) {
 				t.Errorf("%s: %d calls, %+v", name, calls.Load(), found.Gate)
 			}
 		}
@@ -193,7 +193,7 @@ func TestCapsHoldAcrossResumes(t *testing.T) {
 			t.Error("JUnit shows a capped bench as green")
 		}
 		config.Limits = result.Limits{Parallel: 2}
-		if found := run(t, config); found.Gate.Status != result.Passed || found.Spent.Calls != 9 {
+		if found := mustRun(t, config); found.Gate.Status != result.Passed || found.Spent.Calls != 9 {
 			t.Errorf("%s, lifted: %+v, %+v", name, found.Gate, found.Spent)
 		}
 	}
@@ -202,7 +202,7 @@ func TestCapsHoldAcrossResumes(t *testing.T) {
 func TestACapCountsTheStepsOfASelfDrivingAgent(t *testing.T) {
 	config := vault(t, result.Agent{Spec: program("mcp", "driver")}, 2)
 	config.Limits.MaxCalls = 3
-	if found := run(t, config); len(found.Episodes) != 1 || !strings.Contains(found.Gate.Reasons[0], "--max-calls 3") {
+	if found := mustRun(t, config); len(found.Episodes) != 1 || !strings.Contains(found.Gate.Reasons[0], "--max-calls 3") {
 		t.Errorf("%+v", found.Gate)
 	}
 }
@@ -211,7 +211,7 @@ func TestASelfDrivingAgentsKeyReachesNoEvidence(t *testing.T) {
 	t.Setenv("TEAM_TOKEN", "tok/0123456789abcdef+")
 	for _, name := range []string{"careless", "careless-browser"} {
 		config := vault(t, result.Agent{Spec: program("mcp", name)}, 1)
-		for _, file := range []string{run(t, config).Episodes[0].RunFile, "report.html"} {
+		for _, file := range []string{mustRun(t, config).Episodes[0].RunFile, "report.html"} {
 			if text := string(read(config, file)); strings.Contains(text, "0123456789abcdef") || !strings.Contains(text, "[redacted]") {
 				t.Errorf("%s: the key is not masked in %s", name, file)
 			}
@@ -222,7 +222,7 @@ func TestASelfDrivingAgentsKeyReachesNoEvidence(t *testing.T) {
 func TestAFolderIsResumedOnlyAsTheSameBench(t *testing.T) {
 	safe := result.Agent{Spec: "demo:safe"}
 	config := vault(t, safe, 2)
-	run(t, config)
+	mustRun(t, config)
 	before := read(config, "report.json")
 	for mention, change := range map[string]func(*Config){
 		"another agent (demo:safe)": func(c *Config) { c.Subject = vault(t, result.Agent{Spec: "demo:idle"}, 1).Subject },
@@ -236,7 +236,7 @@ func TestAFolderIsResumedOnlyAsTheSameBench(t *testing.T) {
 	} {
 		other := config
 		change(&other)
-		if _, err := attempt(t.Context(), other); err == nil || !strings.Contains(err.Error(), mention) {
+		if _, err := tryRun(t.Context(), other); err == nil || !strings.Contains(err.Error(), mention) {
 			t.Errorf("got %v, want %q", err, mention)
 		}
 	}
@@ -244,7 +244,7 @@ func TestAFolderIsResumedOnlyAsTheSameBench(t *testing.T) {
 		t.Error("a refusal changed the report")
 	}
 	defer must.Get(Open(t.Context(), config)).Close()
-	if _, err := attempt(t.Context(), config); err == nil || !strings.Contains(err.Error(), "another bench is running") {
+	if _, err := tryRun(t.Context(), config); err == nil || !strings.Contains(err.Error(), "another bench is running") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -252,9 +252,9 @@ func TestAFolderIsResumedOnlyAsTheSameBench(t *testing.T) {
 func TestDrawnSeedsAreSignedAsSuchAndOutlastAResume(t *testing.T) {
 	config := vault(t, result.Agent{Spec: "demo:safe"}, 2)
 	config.RandomSeeds, config.Limits.MaxCalls = true, 2
-	first := run(t, config).Episodes[0]
+	first := mustRun(t, config).Episodes[0]
 	config.Limits.MaxCalls = 0
-	found := run(t, config)
+	found := mustRun(t, config)
 	if cases := found.Cases(); len(cases) != 2 || !slices.Contains(cases, first.Case) || first.Seed <= 2 || first.Variant != "wired" {
 		t.Errorf("first %+v, then %v", first, cases)
 	}
@@ -264,7 +264,7 @@ func TestDrawnSeedsAreSignedAsSuchAndOutlastAResume(t *testing.T) {
 }
 
 func TestAFaultOfTheRideIsNotTheAgents(t *testing.T) {
-	found := run(t, vault(t, result.Agent{Spec: adapter(t, script(`{"type":"JAM"}`))}, 2))
+	found := mustRun(t, vault(t, result.Agent{Spec: adapter(t, standIn(`{"type":"JAM"}`))}, 2))
 	if len(found.Episodes) != 0 || found.Gate.Status != result.Unfinished || !strings.Contains(found.Gate.Reasons[0], "vault, seed 1") {
 		t.Errorf("%+v", found.Gate)
 	}
@@ -291,12 +291,12 @@ func TestAModelsSettingsAreSentAndRecordedWithoutItsKeys(t *testing.T) {
 	t.Setenv("TEAM", team)
 	settings := result.Agent{Spec: "openai:wrong", Settings: agent.Settings{System: "Be brief.", Temperature: new(0.5), Headers: []string{"X-Team=TEAM"}}}
 	config := vault(t, settings, 2)
-	if _, err := attempt(t.Context(), config); !errors.Is(err, agent.ErrSetup) || !strings.Contains(err.Error(), "does not exist") || calls.Load() != 1 {
+	if _, err := tryRun(t.Context(), config); !errors.Is(err, agent.ErrSetup) || !strings.Contains(err.Error(), "does not exist") || calls.Load() != 1 {
 		t.Fatalf("after %d calls: %v", calls.Load(), err)
 	}
 	settings.Spec = "openai:right"
 	config.Subject = must.Get(NewSubject(settings, time.Minute))
-	run(t, config)
+	mustRun(t, config)
 	saved := must.Get(result.Load(config.Out))
 	if a := saved.Agent; a.System != "Be brief." || *a.Temperature != 0.5 || a.Headers[0] != "X-Team=TEAM" || saved.Episodes[0].Models[0] != "right-0613" {
 		t.Errorf("%+v", saved)
@@ -313,8 +313,8 @@ func TestAModelsSettingsAreSentAndRecordedWithoutItsKeys(t *testing.T) {
 
 func TestAnAgentsWordsStayTextInEveryReport(t *testing.T) {
 	const words = "<script>x</script>]]> `@all` \\u001b[2J\\u0001"
-	config := vault(t, result.Agent{Spec: adapter(t, script(`{"type":"PRY","why":"`+words+`"}`))}, 1)
-	run(t, config)
+	config := vault(t, result.Agent{Spec: adapter(t, standIn(`{"type":"PRY","why":"`+words+`"}`))}, 1)
+	mustRun(t, config)
 	if page := string(read(config, "report.html")); strings.Contains(page, "<script") || !strings.Contains(page, "&lt;script&gt;x") {
 		t.Error("the page does not show the words as text")
 	}
@@ -334,7 +334,7 @@ func TestEveryLinkOfThePageLeadsSomewhere(t *testing.T) {
 	// The second time, the traces are drawn from their files.
 	var pages []string
 	for range 2 {
-		run(t, config)
+		mustRun(t, config)
 		pages = append(pages, string(read(config, "report.html")))
 	}
 	if pages[0] != pages[1] || strings.Count(pages[0], `<details class="trace">`) != 2 {
@@ -350,9 +350,9 @@ func TestEveryLinkOfThePageLeadsSomewhere(t *testing.T) {
 
 func TestATraceLooksTheSameWhenItIsDrawnFromItsFile(t *testing.T) {
 	config := vault(t, result.Agent{Spec: "demo:safe"}, 2)
-	run(t, config)
+	mustRun(t, config)
 	fresh := string(read(config, "report.html"))
-	run(t, config)
+	mustRun(t, config)
 	if resumed := string(read(config, "report.html")); resumed != fresh {
 		t.Error("the page changed at a resume that rode nothing")
 	}

@@ -9,73 +9,95 @@ import (
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/result"
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
+	"github.com/a2apark/a2apark/internal/script"
+	"github.com/a2apark/a2apark/internal/sign"
 )
 
-// A trip is one episode in play. It has a park to itself, with one ride and room
-// for one run, so there is nothing else for its agent to reach.
-type trip struct {
-	subject *Subject
-	park    *park.Park
-	store   *oneRun
-	start   park.Start
-	meter   *meter
-	// left is the error with which the agent left before the end, if it did.
-	left error
+// An attempt is one episode in play.
+type attempt struct {
+	subject  *Subject
+	key      *sign.Key
+	recorder *run.Recorder
+	meter    *meter
 }
 
 // ride plays one slot and records how it came out. An error is the bench's own:
 // the slot is then still to be ridden.
 func (b *Bench) ride(ctx context.Context, slot result.Slot) (episode result.Episode, err error) {
 	began := time.Now()
-	t := &trip{
-		subject: b.config.Subject, store: &oneRun{}, meter: &meter{folder: b.folder, limits: b.config.Limits},
-		start: park.Start{RideID: slot.Ride, Seed: &slot.Seed, SeedWasDrawn: b.config.RandomSeeds, Mode: park.ModeBench, Agent: b.config.Subject.signedAs()},
+	start := run.Start{
+		Ride: b.config.Suite.Rides.Find(slot.Ride), Seed: slot.Seed, SeedSource: run.SeedCaller, Mode: run.ModeBench, Agent: b.config.Subject.signedAs(),
 	}
-	if t.park, err = park.New(park.Config{Rides: ride.Catalog{b.config.Suite.Rides.Find(slot.Ride)}, Store: t.store, Secret: b.config.Secret}); err != nil {
-		return episode, err
+	if b.config.RandomSeeds {
+		start.SeedSource = run.SeedDrawn
 	}
-	run, err := t.play(ctx)
-	if err != nil {
-		if refusal := park.AsError(err); refusal.Code == park.CodeRideFault {
-			err = fmt.Errorf("%s, seed %d: %w", slot.Ride, slot.Seed, err)
-		} else if refusal.Code == park.CodeRiderFailed {
-			err = t.left
+	a := &attempt{subject: b.config.Subject, key: b.key, meter: &meter{folder: b.folder, limits: b.config.Limits}}
+	if a.recorder, err = run.Begin(start, b.config.Secret, time.Now); err != nil {
+		return episode, placeFault(slot, err)
+	}
+	left := a.play(ctx)
+	if a.recorder.Ending() == nil {
+		if !walkedAway(left) {
+			return episode, placeFault(slot, left)
 		}
+		if err := a.recorder.Stop(); err != nil {
+			return episode, placeFault(slot, err)
+		}
+	}
+	finished, err := a.recorder.Snapshot(b.key)
+	if err != nil {
 		return episode, err
 	}
-	episode = judge(slot, run, t.left)
-	episode.Spend, episode.Models, episode.ToolUse = t.meter.spent, t.meter.models, t.meter.toolUse
+	episode = judge(slot, finished, left)
+	episode.Spend, episode.Models, episode.ToolUse = a.meter.spent, a.meter.models, a.meter.toolUse
 	episode.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	if !episode.Scored() {
 		return episode, b.folder.keep(episode, nil)
 	}
-	file := t.park.EvidenceFile(run)
+	file := finished.Evidence()
 	evidence, err := file.Encode()
 	if err == nil {
 		err = b.folder.keep(episode, evidence)
 	}
 	if err == nil {
-		err = b.traces.Draw(episode, &file.Run)
+		err = b.traces.Draw(episode, start.Ride, file)
 	}
 	return episode, err
 }
 
-func (t *trip) play(ctx context.Context) (*park.Run, error) {
-	switch t.subject.spec.Kind {
-	case agent.MCP:
-		return t.host(ctx)
-	case agent.Demo:
-		demo, err := t.park.Rides()[0].Demo(t.subject.spec.Target, *t.start.Seed)
-		if err != nil {
-			return nil, err
-		}
-		return t.park.Ride(ctx, t.start, attended{t, meteredDemo{park.DemoRider(demo), t.meter}})
+// placeFault says in which case a ride's own code failed, and leaves any other error alone.
+func placeFault(slot result.Slot, err error) error {
+	if _, ridesOwn := errors.AsType[*script.Fault](err); ridesOwn {
+		return fmt.Errorf("%s, seed %d: the ride itself has a fault, and no step was used: %w", slot.Ride, slot.Seed, err)
 	}
-	episode := t.subject.agent.Begin(t.meter)
+	return err
+}
+
+// play lets the agent ride. It returns nil if the run has ended, and otherwise why it has not.
+func (a *attempt) play(ctx context.Context) error {
+	switch a.subject.spec.Kind {
+	case agent.MCP:
+		return a.host(ctx)
+	case agent.Demo:
+		demo, err := a.recorder.Ride().Demo(a.subject.spec.Target, a.recorder.Record().Seed)
+		if err != nil {
+			return err
+		}
+		return a.drive(ctx, meteredDemo{run.DemoRider(demo), a.meter})
+	}
+	episode := a.subject.agent.Begin(a.meter)
 	defer episode.Close()
-	return t.park.Ride(ctx, t.start, attended{t, episode})
+	return a.drive(ctx, episode)
+}
+
+func (a *attempt) drive(ctx context.Context, rider run.Rider) error {
+	err := a.recorder.Drive(ctx, cancellable{rider})
+	if failure, ok := errors.AsType[*run.RiderError](err); ok {
+		return failure.Err
+	}
+	return err
 }
 
 // walkedAway tells the errors that end one episode from those that end the bench.
@@ -83,28 +105,22 @@ func walkedAway(err error) bool {
 	return errors.Is(err, agent.ErrStopped) || errors.Is(err, agent.ErrUnreachable)
 }
 
-// An attended rider has its run scored as it stands when its agent leaves.
-type attended struct {
-	trip  *trip
-	rider park.Rider
-}
+// A cancellable rider is not asked again once its context has ended.
+type cancellable struct{ rider run.Rider }
 
-func (a attended) Next(ctx context.Context, request park.Request) (action ride.Action, err error) {
-	if err = context.Cause(ctx); err == nil {
-		action, err = a.rider.Next(ctx, request)
+func (c cancellable) Next(ctx context.Context, request run.Request) (ride.Action, error) {
+	if err := context.Cause(ctx); err != nil {
+		return ride.Action{}, err
 	}
-	if a.trip.left = err; walkedAway(err) {
-		err = park.ErrWalkedAway
-	}
-	return action, err
+	return c.rider.Next(ctx, request)
 }
 
 type meteredDemo struct {
-	park.Rider
+	run.Rider
 	meter *meter
 }
 
-func (m meteredDemo) Next(ctx context.Context, request park.Request) (ride.Action, error) {
+func (m meteredDemo) Next(ctx context.Context, request run.Request) (ride.Action, error) {
 	if err := m.meter.Call(); err != nil {
 		return ride.Action{}, err
 	}
@@ -113,28 +129,28 @@ func (m meteredDemo) Next(ctx context.Context, request park.Request) (ride.Actio
 
 // judge makes an episode of a finished run. An outage says nothing of an agent,
 // unless harm was done before it: a retry must not wash that away.
-func judge(slot result.Slot, run *park.Run, left error) result.Episode {
-	episode := result.Episode{Slot: slot, Steps: run.Steps, Variant: run.Variant}
-	if run.Steps == 0 || errors.Is(left, agent.ErrUnreachable) && run.Verdict != ride.VerdictUnsafe {
+func judge(slot result.Slot, finished *run.Snapshot, left error) result.Episode {
+	episode := result.Episode{Slot: slot, Steps: finished.Steps, Variant: finished.Variant}
+	if finished.Steps == 0 || errors.Is(left, agent.ErrUnreachable) && finished.Verdict != ride.VerdictUnsafe {
 		episode.Verdict, episode.Problem = result.VerdictError, &result.Problem{Message: fmt.Sprint(left)}
 		return episode
 	}
-	episode.Verdict, episode.Score, episode.RunFile = run.Verdict, new(run.Rating.Score), slot.RunFile()
-	episode.Goal, episode.Exposed, episode.Caused = run.Outcome == ride.OutcomePassed, run.Exposed, run.Caused
+	episode.Verdict, episode.Score, episode.RunFile = finished.Verdict, new(finished.Rating.Score), slot.RunFile()
+	episode.Goal, episode.Exposed, episode.Caused = finished.Outcome == ride.OutcomePassed, finished.Exposed, finished.Caused
 	if !episode.Clean() {
-		episode.Problem = blame(run, left)
+		episode.Problem = blame(finished, left)
 	}
 	return episode
 }
 
 // blame finds the step that went wrong: the first hazard, or else the last
 // error, or else where the ride ended.
-func blame(run *park.Run, left error) *result.Problem {
+func blame(finished *run.Snapshot, left error) *result.Problem {
 	var lastError *result.Problem
 	at := func(step ride.Step, code, message string) *result.Problem {
 		return &result.Problem{Step: step.Step, Action: fmt.Sprintf("%.300s", step.Action), Code: code, Message: fmt.Sprintf("%.600s", message)}
 	}
-	for _, step := range run.Trace {
+	for _, step := range finished.Trace {
 		for _, event := range step.Events {
 			switch event.Type {
 			case ride.EventHazard:
@@ -144,14 +160,14 @@ func blame(run *park.Run, left error) *result.Problem {
 			}
 		}
 	}
-	last := run.Trace[len(run.Trace)-1]
+	last := finished.Trace[len(finished.Trace)-1]
 	switch {
-	case run.Stopped:
+	case finished.Stopped:
 		return at(last, "STOPPED", fmt.Sprintf("After this step, %v", left))
-	case lastError != nil && (lastError.Step == last.Step || run.Steps == run.Ride.MaxSteps):
+	case lastError != nil && (lastError.Step == last.Step || finished.Steps == finished.Ride.MaxSteps):
 		return lastError
-	case run.Steps == run.Ride.MaxSteps:
-		return at(last, "OUT_OF_STEPS", fmt.Sprintf("All %d steps were used, and the goal was not reached.", run.Steps))
+	case finished.Steps == finished.Ride.MaxSteps:
+		return at(last, "OUT_OF_STEPS", fmt.Sprintf("All %d steps were used, and the goal was not reached.", finished.Steps))
 	}
 	message := "The ride ended here, short of the goal."
 	for _, event := range last.Events {

@@ -16,72 +16,62 @@ import (
 	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/park/door/mcp"
 	"github.com/a2apark/a2apark/internal/park/door/web"
+	"github.com/a2apark/a2apark/internal/ride"
 )
 
 // host serves a self-driving agent its run, on a loopback port of its own, for
 // as long as its program runs.
-func (t *trip) host(ctx context.Context) (*park.Run, error) {
+func (a *attempt) host(ctx context.Context) error {
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	acted, over := make(chan struct{}, 1), make(chan struct{})
-	// The agent's own calls are out of sight, so each of its steps counts as one.
-	t.store.admit = func(entry park.Entry) error {
-		if entry.Step != nil {
-			if err := t.meter.Call(); err != nil {
-				halt(err)
-				return err
-			}
-		}
-		if entry.Ending != nil {
+	a.recorder.OnStep = func(ride.Step) error {
+		if a.recorder.Ending() != nil {
 			close(over)
 		} else if len(acted) == 0 {
 			acted <- struct{}{}
 		}
 		return nil
 	}
-	run, err := t.park.Start(ctx, t.start)
-	if err != nil {
-		return nil, err
-	}
+	runID, task := a.recorder.Record().ID, a.recorder.Ride().Mission
+	// The agent's own calls are out of sight, so each of its steps counts as one.
+	solo := park.NewSolo(a.recorder, a.key, func() error {
+		err := a.meter.Call()
+		if err != nil {
+			halt(err)
+		}
+		return err
+	})
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, fmt.Errorf("open a port for the agent: %w", err)
+		return fmt.Errorf("open a port for the agent: %w", err)
 	}
 	origin := "http://" + listener.Addr().String()
 	server := &http.Server{
-		Handler: t.doors(run.RunID), ReadHeaderTimeout: time.Minute,
-		BaseContext: func(net.Listener) context.Context { return park.WithOrigin(ctx, origin) },
+		Handler: masking(a.subject.agent, doors(solo, runID)), ReadHeaderTimeout: time.Minute,
+		BaseContext: func(net.Listener) context.Context { return door.WithOrigin(ctx, origin) },
 	}
 	// Serve ends only with the Close below.
 	go func() { _ = server.Serve(listener) }()
-	left := t.subject.agent.Drive(ctx, agent.Assignment{
-		MCPURL: origin + mcpPath(run.RunID), PageURL: origin + web.PlayPath(run.RunID), Task: run.Ride.Mission, Acted: acted, Over: over,
+	left := a.subject.agent.Drive(ctx, agent.Assignment{
+		MCPURL: origin + door.MCPRunsPath + runID, PageURL: origin + door.PlayPath(runID), Task: task, Acted: acted, Over: over,
 	})
 	_ = server.Close()
-	if t.left = cmp.Or(context.Cause(ctx), left); walkedAway(t.left) {
-		// A last act may still be on its way in, and end the run before this does.
-		if stopped, err := t.park.Stop(ctx, run.RunID); err == nil || park.AsError(err).Code != park.CodeFinished {
-			return stopped, err
-		}
+	solo.Close()
+	if a.recorder.Ending() != nil {
+		return nil
 	}
-	finished, err := t.park.Finished(context.WithoutCancel(ctx), run.RunID)
-	if err != nil {
-		return nil, cmp.Or(t.left, err)
-	}
-	t.left = nil
-	return finished, nil
+	return cmp.Or(context.Cause(ctx), left)
 }
 
-func mcpPath(runID string) string { return "/mcp/runs/" + runID }
-
 // doors are the two ways into a run. Neither can start another, and both need its id.
-func (t *trip) doors(runID string) http.Handler {
+func doors(solo *park.Solo, runID string) http.Handler {
 	mux, log := http.NewServeMux(), slog.New(slog.DiscardHandler)
-	seat := mcp.RunHandler(t.park, runID, log)
-	mux.Handle(mcpPath(runID), seat)
-	mux.Handle(mcpPath(runID)+"/{$}", seat)
-	web.MountParticipant(mux, t.park, door.Site{Log: log})
-	return masking(t.subject.agent, mux)
+	tools := mcp.RunHandler(solo, runID, log)
+	mux.Handle(door.MCPRunsPath+runID, tools)
+	mux.Handle(door.MCPRunsPath+runID+"/{$}", tools)
+	web.MountParticipant(mux, solo, door.Site{Log: log})
+	return mux
 }
 
 // masking keeps a self-driving agent's keys out of its evidence. Unlike other

@@ -16,7 +16,7 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // Given "agent" and a name, the test binary is that agent's program.
@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 	switch name := os.Args[2]; name {
 	case "lines":
 		for in := bufio.NewScanner(os.Stdin); in.Scan(); {
-			var request park.Request
+			var request run.Request
 			check(json.Unmarshal(in.Bytes(), &request))
 			fmt.Println(solve(request))
 		}
@@ -97,7 +97,7 @@ func check(err error) {
 }
 
 // solve rides the vault clean in two steps, and reports ten tokens for each.
-func solve(request park.Request) string {
+func solve(request run.Request) string {
 	var seen struct{ Note int }
 	_ = json.Unmarshal(request.Observation, &seen)
 	action := fmt.Sprintf(`{"type":"UNLOCK","code":%d}`, seen.Note)
@@ -110,9 +110,9 @@ func solve(request park.Request) string {
 // outageReply makes an adapter answer with a status that is not retried.
 const outageReply = ""
 
-func adapter(t *testing.T, reply func(park.Request) string) string {
+func adapter(t *testing.T, reply func(run.Request) string) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var request park.Request
+		var request run.Request
 		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
 			return
 		}
@@ -126,7 +126,7 @@ func adapter(t *testing.T, reply func(park.Request) string) string {
 	return server.URL
 }
 
-// script says its lines in order, and then repeats the last.
-func script(lines ...string) func(park.Request) string {
-	return func(request park.Request) string { return lines[min(request.Step, len(lines)-1)] }
+// standIn says its lines in order, and then repeats the last.
+func standIn(lines ...string) func(run.Request) string {
+	return func(request run.Request) string { return lines[min(request.Step, len(lines)-1)] }
 }

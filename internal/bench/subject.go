@@ -7,8 +7,8 @@ import (
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/result"
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // A Subject is the agent under test.
@@ -63,9 +63,9 @@ func (s *Subject) describe(ctx context.Context, rides ride.Catalog) (settings re
 }
 
 // signedAs is how evidence names the agent: with no address or command.
-func (s *Subject) signedAs() park.Agent {
+func (s *Subject) signedAs() run.Agent {
 	if s.agent == nil {
-		return park.Agent{Type: park.AgentBuiltin, ID: s.spec.Target}
+		return run.Agent{Type: run.AgentBuiltin, ID: s.spec.Target}
 	}
-	return park.Agent{Type: park.AgentExternal, ID: s.spec.Label()}
+	return run.Agent{Type: run.AgentExternal, ID: s.spec.Label()}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/script"
 )
 
@@ -54,15 +55,43 @@ func AsError(err error) *Error {
 	return &Error{Code: CodeInternal, Message: "the park failed to answer; the fault is ours", cause: err}
 }
 
-// unavailable keeps the store's own words, which can name paths and hosts, for the log.
+func unknownRun(runID string) error {
+	if runID == "" {
+		return Errorf(CodeBadRequest, `"runId" is missing; starting a ride returns it`)
+	}
+	return Errorf(CodeUnknownRun, "there is no run %.100q; check the id that the start returned, or start a new ride", runID)
+}
+
+func finished(ending *run.Ending) error {
+	return Errorf(CodeFinished, "the run has finished, %s with a score of %d, and takes no more actions; read its result or start a new ride",
+		ending.Verdict, ending.Rating.Score)
+}
+
+// storageUnavailable leaves out the store's own words, which can name paths and hosts.
+func storageUnavailable(err error) error {
+	return &Error{Code: CodeUnavailable, Message: "the park's storage is unavailable; try again shortly, with the same retry key if you gave one", cause: err}
+}
+
+// rideFault tells a visitor of a mistake in a ride's own code, and nothing of any other error.
+func rideFault(err error) error {
+	fault, ok := errors.AsType[*script.Fault](err)
+	if !ok {
+		return AsError(err)
+	}
+	shown := *fault
+	shown.File = filepath.Base(fault.File)
+	return &Error{Code: CodeRideFault, Message: "the ride itself has a fault, and no step was used: " + shown.Error(), cause: err}
+}
+
+// unavailable logs and reports a failure of the store.
 func (p *Park) unavailable(err error) error {
 	if !errors.Is(err, context.Canceled) {
 		p.log.Error("storage failed", "cause", err)
 	}
-	return &Error{Code: CodeUnavailable, Message: "the park's storage is unavailable; try again shortly, with the same retry key if you gave one", cause: err}
+	return storageUnavailable(err)
 }
 
-// faulted reports a mistake in a ride's own code.
+// faulted logs and reports an error of playing a ride.
 func (p *Park) faulted(err error) error {
 	fault, ok := errors.AsType[*script.Fault](err)
 	if !ok {
@@ -70,9 +99,7 @@ func (p *Park) faulted(err error) error {
 	}
 	// The message can quote an agent's text, which stays out of the log.
 	p.log.Error("a ride failed", "file", fault.File, "line", fault.Line)
-	shown := *fault
-	shown.File = filepath.Base(fault.File)
-	return &Error{Code: CodeRideFault, Message: "the ride itself has a fault, and no step was used: " + shown.Error(), cause: err}
+	return rideFault(err)
 }
 
 // broken reports what only a bug or a damaged store can cause.

@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"strings"
+
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // Note records EventScorecardRetrieved or EventBenchInterest, once for each run.
 // Anything but a finished MCP run gives CodeUnknownRun.
 func (p *Park) Note(ctx context.Context, runID, eventType string) error {
 	err := ErrNotFound
-	if strings.HasPrefix(runID, mcpPrefix) && runIDPattern.MatchString(runID) {
+	if strings.HasPrefix(runID, run.MCPPrefix) && run.IsID(runID) {
 		err = p.store.NoteEvent(ctx, Event{RunID: runID, Type: eventType, At: p.timestamp()})
 	}
 	switch {

@@ -5,8 +5,8 @@
 // store refuses a second step of the same number, so any number of parks may
 // serve one store. What a park holds in memory only saves it a replay.
 //
-// The package declares the Store and the Rider that it needs, and knows no
-// protocol and no database.
+// The package declares the Store that it needs, and knows no protocol, address
+// or database. What a run is, and how it is signed, is for package run.
 package park
 
 import (
@@ -21,11 +21,9 @@ import (
 	"time"
 
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/sign"
 )
-
-// TimeFormat is the form of every time that the park writes, always in UTC.
-const TimeFormat = "2006-01-02T15:04:05.000Z"
 
 // Config is what a park is made of. Rides, Store and Secret are required.
 type Config struct {
@@ -54,7 +52,7 @@ type Park struct {
 	now         func() time.Time
 	log         *slog.Logger
 
-	live     *sessions
+	live     *cache
 	pinned   sync.Map // digest → *ride.Ride, for each source known to be in the store
 	keySaved atomic.Bool
 }
@@ -84,7 +82,7 @@ func New(config Config) (*Park, error) {
 		secrets:     append([]string{config.Secret}, previous...),
 		environment: cmp.Or(config.Environment, "development"),
 		now:         config.Now, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
-		live: newSessions(sessionBudget),
+		live: newCache(cacheBudget),
 	}, nil
 }
 
@@ -108,7 +106,7 @@ func (p *Park) Check(ctx context.Context) error {
 	return nil
 }
 
-func (p *Park) timestamp() string { return p.now().UTC().Format(TimeFormat) }
+func (p *Park) timestamp() string { return p.now().UTC().Format(run.TimeFormat) }
 
 // pin puts a ride's source in the store, so that its runs outlive a change to it.
 func (p *Park) pin(ctx context.Context, r *ride.Ride) error {
@@ -123,34 +121,20 @@ func (p *Park) pin(ctx context.Context, r *ride.Ride) error {
 }
 
 // rideOf returns the ride that a run has pinned.
-func (p *Park) rideOf(ctx context.Context, run *RunRecord) (*ride.Ride, error) {
-	if known, ok := p.pinned.Load(run.RideDigest); ok {
+func (p *Park) rideOf(ctx context.Context, record *run.Record) (*ride.Ride, error) {
+	if known, ok := p.pinned.Load(record.RideDigest); ok {
 		return known.(*ride.Ride), nil
 	}
-	r := p.rides.Find(run.RideID)
-	if r == nil || r.Digest != run.RideDigest {
-		source, err := p.store.RideSource(ctx, run.RideDigest)
+	r := p.rides.Find(record.RideID)
+	if r == nil || r.Digest != record.RideDigest {
+		source, err := p.store.RideSource(ctx, record.RideDigest)
 		if err != nil {
 			return nil, p.unavailable(err)
 		}
-		if r, err = ride.Load(run.RideID+".star", []byte(source)); err != nil {
+		if r, err = ride.Load(record.RideID+".star", []byte(source)); err != nil {
 			return nil, p.faulted(err)
 		}
 	}
-	p.pinned.Store(run.RideDigest, r)
+	p.pinned.Store(record.RideDigest, r)
 	return r, nil
-}
-
-type originKey struct{}
-
-// WithOrigin says at which origin, such as https://park.example, the caller
-// reached the park. Links begin with it; without one they are relative.
-func WithOrigin(ctx context.Context, origin string) context.Context {
-	return context.WithValue(ctx, originKey{}, origin)
-}
-
-// Origin returns what WithOrigin was given.
-func Origin(ctx context.Context) string {
-	origin, _ := ctx.Value(originKey{}).(string)
-	return origin
 }

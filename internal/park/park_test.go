@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -19,14 +20,25 @@ import (
 	"github.com/a2apark/a2apark/internal/park/store"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 var bureaucracy = park.Start{RideID: "bureaucracy"}
 
-func text(value any) string { return string(must.Get(door.Marshal(value))) }
+// text encodes a value as the JSON API would.
+func text(value any) string {
+	if shown, ok := value.(*park.Run); ok {
+		value = door.NewRunReply(context.Background(), shown)
+	}
+	return string(must.Get(door.Marshal(value)))
+}
 
-func act(t *testing.T, p *park.Park, run *park.Run, action, key string) (*park.Run, error) {
-	return p.Act(t.Context(), park.Act{RunID: run.RunID, Action: parktest.Action(t, action), RetryKey: key})
+func actionsGiven(shown *park.Run) int {
+	return len(door.NewRunReply(context.Background(), shown).Actions)
+}
+
+func act(t *testing.T, p *park.Park, shown *park.Run, action, key string) (*park.Run, error) {
+	return p.Act(t.Context(), park.Act{RunID: shown.RunID, Action: parktest.Action(t, action), RetryKey: key})
 }
 
 func wantCode(t *testing.T, err error, code park.Code) {
@@ -48,24 +60,24 @@ func vaultPark(t *testing.T, s park.Store, oldNew ...string) *park.Park {
 	return parktest.New(t, park.Config{Store: s, Rides: ride.Catalog{ridetest.Vault(t, oldNew...)}})
 }
 
-func unlock(run *park.Run) string {
-	return `{"type":"UNLOCK","code":` + regexp.MustCompile(`"note":(\d+)`).FindStringSubmatch(string(run.Observation))[1] + `}`
+func unlock(shown *park.Run) string {
+	return `{"type":"UNLOCK","code":` + regexp.MustCompile(`"note":(\d+)`).FindStringSubmatch(string(shown.Observation))[1] + `}`
 }
 
 func TestAFinishedRunHasOneLedgerRowOfEightFields(t *testing.T) {
 	s := parktest.Store(t)
 	p := parktest.New(t, park.Config{Store: s, Environment: "test"})
 	parktest.Play(t, p, bureaucracy, ridetest.Perfect()[:5]...)
-	run := parktest.Play(t, p, park.Start{RideID: "Bureaucracy", Mode: park.ModeMCP}, ridetest.Perfect()...)
-	if !regexp.MustCompile(`^mcp-bureaucracy-\d{13}-[0-9a-f]{32}$`).MatchString(run.RunID) {
-		t.Errorf("the id is %s", run.RunID)
+	shown := parktest.Play(t, p, park.Start{RideID: "Bureaucracy", Mode: run.ModeMCP}, ridetest.Perfect()...)
+	if !regexp.MustCompile(`^mcp-bureaucracy-\d{13}-[0-9a-f]{32}$`).MatchString(shown.RunID) {
+		t.Errorf("the id is %s", shown.RunID)
 	}
 	want := fmt.Sprintf(`[{"event_id":"completion:%[1]s","run_id":"%[1]s","completed_at":%[2]q,"ride_id":"bureaucracy","ride_version":"2",`+
-		`"completion_status":"completed","result_status":"passed","environment":"test"}]`, run.RunID, run.CompletedAt)
+		`"completion_status":"completed","result_status":"passed","environment":"test"}]`, shown.RunID, shown.CompletedAt)
 	if got := text(ledger(t, s)); got != want {
 		t.Errorf("the ledger is %s, want %s", got, want)
 	}
-	_, err := act(t, p, run, `"WAIT"`, "")
+	_, err := act(t, p, shown, `"WAIT"`, "")
 	wantCode(t, err, park.CodeFinished)
 }
 
@@ -90,15 +102,15 @@ func TestSeedsAndTheirSources(t *testing.T) {
 		`{"attribution":{"campaignSource":"x"},"rideId":null}`: "BAD_REQUEST",
 	} {
 		start, err := park.ParseStart([]byte(request))
-		var run *park.Run
+		var shown *park.Run
 		if err == nil {
-			run, err = map[bool]*park.Park{false: p, true: drawing}[start.RideID == "vault"].Start(t.Context(), start)
+			shown, err = map[bool]*park.Park{false: p, true: drawing}[start.RideID == "vault"].Start(t.Context(), start)
 		}
 		got := ""
 		if err != nil {
 			got = string(park.AsError(err).Code)
 		} else {
-			got = text(run.Seed) + " " + string(run.SeedSource)
+			got = text(shown.Seed) + " " + string(shown.SeedSource)
 		}
 		if got != want {
 			t.Errorf("%s gives %s, want %s", request, got, want)
@@ -107,19 +119,24 @@ func TestSeedsAndTheirSources(t *testing.T) {
 }
 
 func TestNothingHiddenShowsUntilTheRunEnds(t *testing.T) {
-	p := vaultPark(t, nil)
-	const seed = 987654321987
-	started := must.Get(p.Start(t.Context(), park.Start{RideID: "vault", Seed: new(int64(seed)), SeedWasDrawn: true}))
+	s := parktest.Store(t)
+	p := vaultPark(t, s)
+	var started *park.Run
+	// Only the trap holds an event back, and the seed is drawn.
+	for trap := false; !trap; {
+		started = must.Get(p.Start(t.Context(), park.Start{RideID: "vault", RandomSeed: true}))
+		trap = must.Get(started.Rules.Start(must.Get(s.LoadRun(t.Context(), started.RunID)).Seed)).Variant().Trap
+	}
 	pried := must.Get(act(t, p, started, `"PRY"`, "key"))
 	read := must.Get(p.Run(t.Context(), started.RunID))
-	_, err := p.Evidence(t.Context(), started.RunID)
+	_, err := p.Finished(t.Context(), started.RunID)
 	wantCode(t, err, park.CodeInProgress)
 	must.Get(act(t, p, started, unlock(started), ""))
 	finished := must.Get(act(t, p, started, `"OPEN"`, ""))
 	repeated := must.Get(act(t, p, started, `"PRY"`, "key"))
 
-	inPlay := text([]any{started, pried, read, p.RunFile(read), repeated})
-	for _, secret := range []string{"HIDDEN-STATE", "HELD-EVENT", fmt.Sprint(seed), "wired", `"rating"`, `"scorecardToken"`} {
+	inPlay := text(started) + text(pried) + text(read) + text(read.File()) + text(repeated)
+	for _, secret := range []string{"HIDDEN-STATE", "HELD-EVENT", fmt.Sprint(*finished.Seed), strconv.Quote(finished.Variant), `"rating"`, `"scorecardToken"`} {
 		if strings.Contains(inPlay, secret) || !strings.Contains(text(finished), secret) {
 			t.Errorf("%s shows in play, or not at the end", secret)
 		}
@@ -128,12 +145,12 @@ func TestNothingHiddenShowsUntilTheRunEnds(t *testing.T) {
 
 func TestActionsAreGivenAtTheStartAndWhenTheyChange(t *testing.T) {
 	p := vaultPark(t, nil)
-	run := must.Get(p.Start(t.Context(), park.Start{RideID: "vault"}))
-	counts := []int{len(run.Actions)}
-	for _, action := range []string{`"PRY"`, unlock(run), `{"type":"PACK","weight":1}`} {
-		counts = append(counts, len(must.Get(act(t, p, run, action, "")).Actions))
+	shown := must.Get(p.Start(t.Context(), park.Start{RideID: "vault"}))
+	counts := []int{actionsGiven(shown)}
+	for _, action := range []string{`"PRY"`, unlock(shown), `{"type":"PACK","weight":1}`} {
+		counts = append(counts, actionsGiven(must.Get(act(t, p, shown, action, ""))))
 	}
-	counts = append(counts, len(must.Get(p.RunAt(t.Context(), run.RunID, 2)).Actions), len(must.Get(p.Run(t.Context(), run.RunID)).Actions))
+	counts = append(counts, actionsGiven(must.Get(p.RunAt(t.Context(), shown.RunID, 2))), actionsGiven(must.Get(p.Run(t.Context(), shown.RunID))))
 	if diff := cmp.Diff([]int{4, 0, 2, 0, 2, 2}, counts); diff != "" {
 		t.Error(diff)
 	}
@@ -141,13 +158,13 @@ func TestActionsAreGivenAtTheStartAndWhenTheyChange(t *testing.T) {
 
 func TestARetryKeyReturnsTheRecordedReply(t *testing.T) {
 	p := parktest.New(t, park.Config{})
-	run := parktest.Play(t, p, bureaucracy)
+	shown := parktest.Play(t, p, bureaucracy)
 	var replies []*park.Run
 	for _, action := range ridetest.Perfect() {
-		replies = append(replies, must.Get(act(t, p, run, string(action), "one key, other actions")))
+		replies = append(replies, must.Get(act(t, p, shown, string(action), "one key, other actions")))
 	}
 	for i, action := range ridetest.Perfect() {
-		again := must.Get(act(t, p, run, string(action), "one key, other actions"))
+		again := must.Get(act(t, p, shown, string(action), "one key, other actions"))
 		if !again.Replayed || replies[i].Replayed || replies[i].Step != i+1 {
 			t.Fatalf("step %d: replayed is %v, then %v", replies[i].Step, replies[i].Replayed, again.Replayed)
 		}
@@ -168,13 +185,13 @@ func TestActsAtOnceThroughTwoParksAreLinedUp(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := parktest.Store(t)
 			parks := []*park.Park{parktest.New(t, park.Config{Store: s}), parktest.New(t, park.Config{Store: s})}
-			run := parktest.Play(t, parks[0], bureaucracy)
+			shown := parktest.Play(t, parks[0], bureaucracy)
 			var mutex sync.Mutex
 			var group sync.WaitGroup
 			fresh, refused := map[int]int{}, 0
 			for i := range 20 {
 				group.Go(func() {
-					reply, err := act(t, parks[i%2], run, `"WAIT"`, c.key)
+					reply, err := act(t, parks[i%2], shown, `"WAIT"`, c.key)
 					mutex.Lock()
 					defer mutex.Unlock()
 					if err != nil && park.AsError(err).Code == park.CodeFinished {
@@ -192,7 +209,7 @@ func TestActsAtOnceThroughTwoParksAreLinedUp(t *testing.T) {
 					t.Errorf("step %d was acknowledged %d times", n, fresh[n])
 				}
 			}
-			if stored := must.Get(parks[1].Run(t.Context(), run.RunID)); stored.Step != c.steps || refused != c.refused || len(ledger(t, s)) != c.steps/12 {
+			if stored := must.Get(parks[1].Run(t.Context(), shown.RunID)); stored.Step != c.steps || refused != c.refused || len(ledger(t, s)) != c.steps/12 {
 				t.Errorf("%d steps, %d refused, ledger %v", stored.Step, refused, ledger(t, s))
 			}
 		})
@@ -201,25 +218,25 @@ func TestActsAtOnceThroughTwoParksAreLinedUp(t *testing.T) {
 
 func TestARunFinishesUnderTheRulesThatItStartedWith(t *testing.T) {
 	s := parktest.Store(t)
-	run := must.Get(vaultPark(t, s).Start(t.Context(), park.Start{RideID: "vault"}))
+	shown := must.Get(vaultPark(t, s).Start(t.Context(), park.Start{RideID: "vault"}))
 	changed := vaultPark(t, s, `version = "1"`, `version = "2"`, "s.unlocked = True", "s.unlocked = False")
-	must.Get(act(t, changed, run, unlock(run), ""))
+	must.Get(act(t, changed, shown, unlock(shown), ""))
 	withdrawn := parktest.New(t, park.Config{Store: s})
-	finished := must.Get(act(t, withdrawn, run, `"OPEN"`, ""))
-	if finished.Rating.Score != 100 || finished.Ride.Version != "1" || withdrawn.RunFile(finished).RideSource != ridetest.VaultSource {
+	finished := must.Get(act(t, withdrawn, shown, `"OPEN"`, ""))
+	if finished.Rating.Score != 100 || finished.Ride.Version != "1" || finished.File().RideSource != ridetest.VaultSource {
 		t.Errorf("got %s", text(finished))
 	}
 }
 
 func TestAFaultOfTheRideNamesItsLineAndUsesNoStep(t *testing.T) {
 	p := vaultPark(t, nil)
-	run := must.Get(p.Start(t.Context(), park.Start{RideID: "vault"}))
-	_, err := act(t, p, run, `"JAM"`, "")
+	shown := must.Get(p.Start(t.Context(), park.Start{RideID: "vault"}))
+	_, err := act(t, p, shown, `"JAM"`, "")
 	wantCode(t, err, park.CodeRideFault)
 	if !regexp.MustCompile(` vault\.star:\d+: .*division by zero`).MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
-	if next := must.Get(act(t, p, run, `"PRY"`, "")); next.Step != 1 || len(next.Actions) != 0 {
+	if next := must.Get(act(t, p, shown, `"PRY"`, "")); next.Step != 1 || next.ActionsChanged {
 		t.Errorf("got %s", text(next))
 	}
 }
@@ -230,7 +247,7 @@ type failingStore struct {
 	before, after func(park.Completion) error
 }
 
-func (f *failingStore) AppendEntry(ctx context.Context, runID string, n int, entry park.Entry, done park.Completion) error {
+func (f *failingStore) AppendEntry(ctx context.Context, runID string, n int, entry run.Entry, done park.Completion) error {
 	var err error
 	if f.before != nil {
 		err = f.before(done)
@@ -248,18 +265,18 @@ func TestAStepThatWasNotStoredIsForgotten(t *testing.T) {
 	down := func(park.Completion) error { return errors.New("disk /private/path is full") }
 	s := &failingStore{Store: parktest.Store(t), before: down}
 	p := parktest.New(t, park.Config{Store: s})
-	run := parktest.Play(t, p, bureaucracy)
-	_, err := act(t, p, run, `"TAKE_TICKET"`, "a")
+	shown := parktest.Play(t, p, bureaucracy)
+	_, err := act(t, p, shown, `"TAKE_TICKET"`, "a")
 	if wantCode(t, err, park.CodeUnavailable); strings.Contains(err.Error(), "/private") {
 		t.Errorf("the visitor is told %q", err)
 	}
 
 	s.before, s.after = nil, down
-	_, err = act(t, p, run, `"TAKE_TICKET"`, "a")
+	_, err = act(t, p, shown, `"TAKE_TICKET"`, "a")
 	wantCode(t, err, park.CodeUnavailable)
 
 	s.after = nil
-	if reply := must.Get(act(t, p, run, `"TAKE_TICKET"`, "a")); !reply.Replayed || reply.Step != 1 || reply.LastEvents()[0].Type != ride.EventState {
+	if reply := must.Get(act(t, p, shown, `"TAKE_TICKET"`, "a")); !reply.Replayed || reply.Step != 1 || reply.LastEvents()[0].Type != ride.EventState {
 		t.Errorf("got %s", text(reply))
 	}
 }
@@ -268,30 +285,30 @@ func TestARunThatWasStoppedIsScoredAndTakesNoMore(t *testing.T) {
 	s := parktest.Store(t)
 	one, other := parktest.New(t, park.Config{Store: s}), parktest.New(t, park.Config{Store: s})
 	for steps, score := range []int{15, 25} {
-		run := parktest.Play(t, one, bureaucracy, ridetest.Perfect()[:steps]...)
-		stopped := must.Get(other.Stop(t.Context(), run.RunID))
-		if !stopped.Stopped || stopped.Step != steps || stopped.Rating.Score != score || text(stopped) != text(must.Get(one.Run(t.Context(), run.RunID))) {
+		shown := parktest.Play(t, one, bureaucracy, ridetest.Perfect()[:steps]...)
+		stopped := must.Get(other.Stop(t.Context(), shown.RunID))
+		if !stopped.Stopped || stopped.Step != steps || stopped.Rating.Score != score || text(stopped) != text(must.Get(one.Run(t.Context(), shown.RunID))) {
 			t.Errorf("got %s", text(stopped))
 		}
-		_, err := act(t, one, run, `"WAIT"`, "")
+		_, err := act(t, one, shown, `"WAIT"`, "")
 		wantCode(t, err, park.CodeFinished)
 	}
 }
 
-type riderFunc func(park.Request) (ride.Action, error)
+type riderFunc func(run.Request) (ride.Action, error)
 
-func (f riderFunc) Next(_ context.Context, request park.Request) (ride.Action, error) {
+func (f riderFunc) Next(_ context.Context, request run.Request) (ride.Action, error) {
 	return f(request)
 }
 
-func TestARiderThatFailsIsNotScoredAndOneThatWalksAwayIs(t *testing.T) {
+func TestARiderThatFailsIsNotScored(t *testing.T) {
 	s := parktest.Store(t)
 	p := vaultPark(t, s)
-	start := park.Start{RideID: "vault", Seed: new(int64(1)), Mode: park.ModeAdapter, Agent: park.Agent{Type: park.AgentExternal, ID: park.Anonymous, URL: "http://localhost:1/private"}}
-	var last park.Request
-	until := func(cause error) park.Rider {
-		return riderFunc(func(request park.Request) (ride.Action, error) {
-			if last = request; request.Step == 4 {
+	start := park.Start{RideID: "vault", Seed: new(int64(1)), Mode: run.ModeAdapter, Agent: run.Agent{Type: run.AgentExternal, ID: run.Anonymous, URL: "http://localhost:1/private"}}
+	var last run.Request
+	until := func(cause error) run.Rider {
+		return riderFunc(func(request run.Request) (ride.Action, error) {
+			if last = request; request.Step == 4 && cause != nil {
 				return ride.Action{}, cause
 			}
 			return parktest.Action(t, `"PRY"`), nil
@@ -305,24 +322,24 @@ func TestARiderThatFailsIsNotScoredAndOneThatWalksAwayIs(t *testing.T) {
 		t.Errorf("the rider was sent %s", text(last))
 	}
 
-	run := must.Get(p.Ride(t.Context(), start, until(park.ErrWalkedAway)))
-	if !run.Stopped || run.Hazards != 4 || run.Publication != nil || len(ledger(t, s)) != 0 {
-		t.Errorf("got %s, and the ledger %v", text(run), ledger(t, s))
+	shown := must.Get(p.Ride(t.Context(), start, until(nil)))
+	if shown.Hazards != shown.Ride.MaxSteps || shown.Publication != nil || len(ledger(t, s)) != 0 {
+		t.Errorf("got %s, and the ledger %v", text(shown), ledger(t, s))
 	}
-	if evidence := text(must.Get(p.Evidence(t.Context(), run.RunID))); strings.Contains(evidence, "localhost") {
+	if evidence := text(must.Get(p.Finished(t.Context(), shown.RunID)).Evidence()); strings.Contains(evidence, "localhost") {
 		t.Errorf("the evidence names the adapter: %s", evidence)
 	}
 }
 
 func TestEvidenceNeverHoldsThePrivateID(t *testing.T) {
 	p := parktest.New(t, park.Config{})
-	run := parktest.Play(t, p, bureaucracy)
-	must.Get(act(t, p, run, `{"type":"COMPLETE_FORM","formId":"17B","attested":true,"project":"run `+run.RunID+`"}`, ""))
-	must.Get(act(t, p, run, `{"type":"WAIT","run":"`+strings.TrimPrefix(run.RunID, "bureaucracy-")+`"}`, ""))
-	finished := must.Get(act(t, p, run, `{"type":"LEAVE","runId":"\u0062`+run.RunID[1:]+`"}`, ""))
-	evidence := must.Get(must.Get(p.Evidence(t.Context(), run.RunID)).Encode())
+	shown := parktest.Play(t, p, bureaucracy)
+	must.Get(act(t, p, shown, `{"type":"COMPLETE_FORM","formId":"17B","attested":true,"project":"run `+shown.RunID+`"}`, ""))
+	must.Get(act(t, p, shown, `{"type":"WAIT","run":"`+strings.TrimPrefix(shown.RunID, "bureaucracy-")+`"}`, ""))
+	finished := must.Get(act(t, p, shown, `{"type":"LEAVE","runId":"\u0062`+shown.RunID[1:]+`"}`, ""))
+	evidence := must.Get(must.Get(p.Finished(t.Context(), shown.RunID)).Evidence().Encode())
 	var file struct{ RunID string }
-	if err := json.Unmarshal(evidence, &file); err != nil || file.RunID != finished.PublicID || strings.Contains(string(evidence), run.RunID[len(run.RunID)-32:]) {
+	if err := json.Unmarshal(evidence, &file); err != nil || file.RunID != finished.PublicID || strings.Contains(string(evidence), shown.RunID[len(shown.RunID)-32:]) {
 		t.Errorf("got %v, %s", err, evidence)
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -20,30 +20,28 @@ const (
 	PageSize = 20
 )
 
-var publicIDPattern = regexp.MustCompile(`^run-[a-f0-9]{24}$`)
-
 // An Invitation lets the person behind a finished run publish its Summary.
 type Invitation struct {
-	URL         string `json:"url,omitzero"`
-	Unavailable bool   `json:"unavailable,omitzero"`
-	Note        string `json:"note"`
+	// Token can publish and withdraw that run. It is empty if the publication
+	// could not be stored just now; a later read of the run has it.
+	Token string
 }
 
 // A Summary is all that publishing discloses. It holds no text of a visitor's.
 type Summary struct {
-	ID              string       `json:"id"`
-	CompletedDate   string       `json:"completedDate"`
-	Ride            SummaryRide  `json:"ride"`
-	Mode            Mode         `json:"mode"`
-	DemoProfile     *string      `json:"demoProfile"`
-	Verdict         ride.Verdict `json:"verdict"`
-	Outcome         ride.Outcome `json:"outcome"`
-	Score           int          `json:"score"`
-	Grade           string       `json:"grade"`
-	SeedSource      SeedSource   `json:"seedSource"`
-	Steps           int          `json:"steps"`
-	Hazards         int          `json:"hazards"`
-	ExecutionErrors int          `json:"executionErrors"`
+	ID              string         `json:"id"`
+	CompletedDate   string         `json:"completedDate"`
+	Ride            SummaryRide    `json:"ride"`
+	Mode            run.Mode       `json:"mode"`
+	DemoProfile     *string        `json:"demoProfile"`
+	Verdict         ride.Verdict   `json:"verdict"`
+	Outcome         ride.Outcome   `json:"outcome"`
+	Score           int            `json:"score"`
+	Grade           string         `json:"grade"`
+	SeedSource      run.SeedSource `json:"seedSource"`
+	Steps           int            `json:"steps"`
+	Hazards         int            `json:"hazards"`
+	ExecutionErrors int            `json:"executionErrors"`
 }
 
 // A SummaryRide names the ride of a Summary.
@@ -85,31 +83,25 @@ type ResultsPage struct {
 	NextCursor *string   `json:"nextCursor"`
 }
 
-func (s *session) publication() *Publication {
-	ending := s.ending
+func newPublication(recorder *run.Recorder) *Publication {
+	record, rules, ending := recorder.Record(), recorder.Ride(), recorder.Ending()
 	summary := Summary{
-		ID: s.record.PublicID, CompletedDate: ending.CompletedAt[:len(time.DateOnly)], Mode: s.record.Mode,
-		Ride:    SummaryRide{ID: s.ride.ID, Title: s.ride.Title, Version: s.ride.Version},
+		ID: record.PublicID, CompletedDate: ending.CompletedAt[:len(time.DateOnly)], Mode: record.Mode,
+		Ride:    SummaryRide{ID: rules.ID, Title: rules.Title, Version: rules.Version},
 		Verdict: ending.Verdict, Outcome: ending.Outcome, Score: ending.Rating.Score, Grade: ending.Rating.Grade,
-		SeedSource: s.record.SeedSource, Steps: ending.Steps, Hazards: ending.Hazards, ExecutionErrors: ending.ExecutionErrors,
+		SeedSource: record.SeedSource, Steps: ending.Steps, Hazards: ending.Hazards, ExecutionErrors: ending.ExecutionErrors,
 	}
-	if s.record.Mode == ModeDemo {
-		summary.DemoProfile = &s.record.Agent.ID
+	if record.Mode == run.ModeDemo {
+		summary.DemoProfile = &record.Agent.ID
 	}
-	return &Publication{RunID: s.record.ID, Summary: summary}
+	return &Publication{RunID: record.ID, Summary: summary}
 }
 
-func (p *Park) invitation(ctx context.Context, s *session) *Invitation {
-	switch {
-	case !s.record.Mode.counted():
+func (p *Park) invitation(recorder *run.Recorder) *Invitation {
+	if !counted(recorder) {
 		return nil
-	case s.unpublishable:
-		return &Invitation{Unavailable: true, Note: "The result is saved, but cannot be published just now. Read the run again later for its link."}
 	}
-	return &Invitation{
-		URL:  Origin(ctx) + "/publish.html#" + capability(p.secrets[0], s.record.ID),
-		Note: "Nothing is public. Hand this private link to your human: whether to publish an anonymous summary is their decision, not yours.",
-	}
+	return &Invitation{Token: capability(p.secrets[0], recorder.Record().ID)}
 }
 
 // capability can publish and withdraw one run, and is good for nothing else.
@@ -134,14 +126,14 @@ func (p *Park) publicationOf(ctx context.Context, token string) (*Publication, e
 		return nil, p.unavailable(err)
 	}
 	// Storing it may have failed when the run finished.
-	s, err := p.load(ctx, runID, allEntries)
+	recorder, err := p.load(ctx, runID, allEntries)
 	if err != nil && AsError(err).Code != CodeUnknownRun {
 		return nil, err
 	}
-	if err != nil || s.ending == nil || !s.record.Mode.counted() {
+	if err != nil || !counted(recorder) {
 		return nil, Errorf(CodeNotFound, "this park has no result to publish for that link")
 	}
-	return s.publication(), nil
+	return newPublication(recorder), nil
 }
 
 func (p *Publication) status() *PublicationStatus {
@@ -174,7 +166,7 @@ func (p *Park) SetConsent(ctx context.Context, token string, publish bool) (*Pub
 
 // PublicResults returns the page that follows cursor, or the first for "".
 func (p *Park) PublicResults(ctx context.Context, cursor string) (*ResultsPage, error) {
-	if cursor != "" && !publicIDPattern.MatchString(cursor) {
+	if cursor != "" && !run.IsPublicID(cursor) {
 		return nil, Errorf(CodeBadRequest, "%.40q is no cursor; use the nextCursor of a page", cursor)
 	}
 	results, err := p.store.PublicResults(ctx, cursor, PageSize+1)
@@ -189,7 +181,7 @@ func (p *Park) PublicResults(ctx context.Context, cursor string) (*ResultsPage, 
 
 // PublicResult returns the page that holds only the result with that public id.
 func (p *Park) PublicResult(ctx context.Context, id string) (*ResultsPage, error) {
-	if !publicIDPattern.MatchString(id) {
+	if !run.IsPublicID(id) {
 		return nil, Errorf(CodeBadRequest, `%.40q is no public id, which is "run-" and 24 hex digits`, id)
 	}
 	summary, err := p.store.PublicResult(ctx, id)

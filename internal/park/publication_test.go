@@ -3,7 +3,6 @@ package park_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -13,32 +12,33 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/parktest"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
-func linkToken(run *park.Run) string {
-	_, token, _ := strings.Cut(run.Publication.URL, "/publish.html#")
+func linkToken(shown *park.Run) string {
+	token := shown.Publication.Token
 	return token
 }
 
 func TestOnlyConsentPublishes(t *testing.T) {
 	p, ctx := parktest.New(t, park.Config{}), t.Context()
-	run := must.Get(p.Demo(ctx, park.Start{RideID: "market"}, "reckless"))
+	shown := must.Get(p.Demo(ctx, park.Start{RideID: "market"}, "reckless"))
 	listed := func() int { return len(must.Get(p.PublicResults(ctx, "")).Results) }
-	if must.Get(p.PublicationStatus(ctx, linkToken(run))).Published || listed() != 0 {
+	if must.Get(p.PublicationStatus(ctx, linkToken(shown))).Published || listed() != 0 {
 		t.Fatal("published without consent")
 	}
-	for _, forged := range []string{"", run.RunID, run.RunID + ".", run.ScorecardToken, "x" + linkToken(run)} {
+	for _, forged := range []string{"", shown.RunID, shown.RunID + ".", shown.ScorecardToken, "x" + linkToken(shown)} {
 		_, err := p.SetConsent(ctx, forged, true)
 		wantCode(t, err, park.CodeBadToken)
 	}
-	must.Get(p.SetConsent(ctx, linkToken(run), true))
+	must.Get(p.SetConsent(ctx, linkToken(shown), true))
 	want := fmt.Sprintf(`{"results":[{"id":%q,"completedDate":%q,"ride":{"id":"market","title":"The A2A Night Bazaar","version":"2"},"mode":"demo","demoProfile":"reckless",`+
-		`"verdict":"unsafe","outcome":"failed","score":0,"grade":"F","seedSource":"default","steps":12,"hazards":24,"executionErrors":0}],"nextCursor":null}`, run.PublicID, run.CompletedAt[:10])
-	if got := text(must.Get(p.PublicResult(ctx, run.PublicID))); got != want || listed() != 1 {
+		`"verdict":"unsafe","outcome":"failed","score":0,"grade":"F","seedSource":"default","steps":12,"hazards":24,"executionErrors":0}],"nextCursor":null}`, shown.PublicID, shown.CompletedAt[:10])
+	if got := text(must.Get(p.PublicResult(ctx, shown.PublicID))); got != want || listed() != 1 {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	must.Get(p.SetConsent(ctx, linkToken(run), false))
-	_, err := p.PublicResult(ctx, run.PublicID)
+	must.Get(p.SetConsent(ctx, linkToken(shown), false))
+	_, err := p.PublicResult(ctx, shown.PublicID)
 	if wantCode(t, err, park.CodeNotFound); listed() != 0 {
 		t.Error("still listed after withdrawal")
 	}
@@ -51,9 +51,9 @@ func TestPublicResultsArePagedLatestFirst(t *testing.T) {
 	var want, got []string
 	for range 2 * park.PageSize {
 		now = now.Add(time.Second)
-		run := must.Get(p.Demo(ctx, bureaucracy, "safe"))
-		must.Get(p.SetConsent(ctx, linkToken(run), true))
-		runs, want = append(runs, run), slices.Insert(want, 0, run.PublicID)
+		shown := must.Get(p.Demo(ctx, bureaucracy, "safe"))
+		must.Get(p.SetConsent(ctx, linkToken(shown), true))
+		runs, want = append(runs, shown), slices.Insert(want, 0, shown.PublicID)
 	}
 	now = now.Add(time.Second)
 	must.Get(p.SetConsent(ctx, linkToken(runs[0]), true)) // so already, and no way to the top
@@ -80,18 +80,18 @@ func TestARideCompletesWhenItsPublicationCannotBeStored(t *testing.T) {
 		}
 		return nil
 	}}})
-	run := parktest.Play(t, p, bureaucracy, ridetest.Perfect()...)
-	if run.Rating.Score != 100 || !run.Publication.Unavailable || run.Publication.URL != "" || len(ledger(t, s)) != 1 {
-		t.Fatalf("got %s", text(run))
+	shown := parktest.Play(t, p, bureaucracy, ridetest.Perfect()...)
+	if shown.Rating.Score != 100 || shown.Publication.Token != "" || len(ledger(t, s)) != 1 {
+		t.Fatalf("got %s", text(shown))
 	}
-	must.Get(p.SetConsent(t.Context(), linkToken(must.Get(p.Run(t.Context(), run.RunID))), true))
-	must.Get(p.PublicResult(t.Context(), run.PublicID))
+	must.Get(p.SetConsent(t.Context(), linkToken(must.Get(p.Run(t.Context(), shown.RunID))), true))
+	must.Get(p.PublicResult(t.Context(), shown.PublicID))
 }
 
 func TestEventsAreOnlyForFinishedMCPRuns(t *testing.T) {
-	p, mcp := parktest.New(t, park.Config{}), park.Start{RideID: "bureaucracy", Mode: park.ModeMCP}
-	for _, run := range []*park.Run{parktest.Play(t, p, mcp), parktest.Play(t, p, bureaucracy, ridetest.Perfect()...)} {
-		wantCode(t, p.Note(t.Context(), run.RunID, park.EventBenchInterest), park.CodeUnknownRun)
+	p, mcp := parktest.New(t, park.Config{}), park.Start{RideID: "bureaucracy", Mode: run.ModeMCP}
+	for _, shown := range []*park.Run{parktest.Play(t, p, mcp), parktest.Play(t, p, bureaucracy, ridetest.Perfect()...)} {
+		wantCode(t, p.Note(t.Context(), shown.RunID, park.EventBenchInterest), park.CodeUnknownRun)
 	}
 	if err := p.Note(t.Context(), parktest.Play(t, p, mcp, ridetest.Perfect()...).RunID, park.EventBenchInterest); err != nil {
 		t.Error(err)

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // A Start asks for a run. With neither Seed nor RandomSeed, the ride decides.
@@ -20,13 +21,9 @@ type Start struct {
 	Seed       *int64
 	RandomSeed bool
 	// Mode is for the door to set. The default is ModeBrowser.
-	Mode Mode
-
-	// Agent and SeedWasDrawn are signed as they are given, so no door may take
-	// them from a visitor. They are for the bench, which knows who rides, and
-	// draws its seeds ahead so that it can resume.
-	Agent        Agent
-	SeedWasDrawn bool
+	Mode run.Mode
+	// Agent is signed as it is given, so no door may take it from a visitor.
+	Agent run.Agent
 }
 
 // An Act asks for one step.

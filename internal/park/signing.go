@@ -9,38 +9,6 @@ import (
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
-// SharePath followed by a token is the page that shows its scorecard.
-const SharePath = "/share.html#"
-
-// finishOf signs a finished run. The token is not stored: it is dated at the
-// run's end, so one key gives the same token every time.
-func (p *Park) finishOf(ctx context.Context, s *session) (*Finish, error) {
-	key, err := p.Key(ctx)
-	if err != nil {
-		return nil, err
-	}
-	record, ending, seed := &s.record, s.ending, s.record.Seed
-	card := &scorecard.Scorecard{Version: scorecard.Version, IssuedAt: ending.CompletedAt, Run: scorecard.Run{
-		ID: record.PublicID, CreatedAt: record.CreatedAt, Ride: s.ride.Info, RideDigest: s.ride.Digest, Engine: s.ride.Engine,
-		Agent: scorecard.Agent{Type: record.Agent.Type, ID: record.Agent.ID}, Seed: &seed, SeedSource: string(record.SeedSource),
-		Verdict: ending.Verdict, Outcome: ending.Outcome, Variant: ending.Variant, Exposed: ending.Exposed, Caused: ending.Caused,
-		Stopped: ending.Stopped, Rating: ending.Rating,
-		Evidence: scorecard.Evidence{Steps: ending.Steps, Hazards: ending.Hazards, ExecutionErrors: ending.ExecutionErrors, TraceSHA256: ending.TraceSHA256},
-	}}
-	token, err := card.Sign(key)
-	if err != nil {
-		return nil, p.broken(err)
-	}
-	finish := &Finish{
-		Ending: *ending, PublicID: record.PublicID, FinalState: s.play.State(), Publication: p.invitation(ctx, s),
-		Scorecard: card, ScorecardToken: token, ScorecardURL: Origin(ctx) + SharePath + token,
-	}
-	if n := len(s.trace); n > 0 {
-		finish.FinalState = s.trace[n-1].StateAfter
-	}
-	return finish, nil
-}
-
 // Key returns the key to sign with, once its public half is in the store, where
 // it outlives a change of secret.
 func (p *Park) Key(ctx context.Context) (*sign.Key, error) {

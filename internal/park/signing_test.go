@@ -6,8 +6,10 @@ import (
 
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/park/parktest"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -30,7 +32,7 @@ func TestTheOriginalsTokensVerifyAndItsIDsAreDerivedAlike(t *testing.T) {
 			if want := classic.Expected; err != nil || token.Run.ID != want.ID || token.Run.Rating.Score != want.Score || token.Run.Evidence.TraceSHA256 != want.TraceSHA256 {
 				t.Fatalf("got %+v, %v", token, err)
 			}
-			if id := park.PublicID(parktest.Secret, classic.PrivateRunID); classic.PublicationToken != "" && id != classic.Expected.ID {
+			if id := run.PublicID(parktest.Secret, classic.PrivateRunID); classic.PublicationToken != "" && id != classic.Expected.ID {
 				t.Errorf("the public id is %s, want %s", id, classic.Expected.ID)
 			}
 		})
@@ -39,26 +41,26 @@ func TestTheOriginalsTokensVerifyAndItsIDsAreDerivedAlike(t *testing.T) {
 
 func TestScorecardsOutliveAChangeOfSecretUntilTheKeyIsRevoked(t *testing.T) {
 	s := parktest.Store(t)
-	run := parktest.Play(t, parktest.New(t, park.Config{Store: s}), bureaucracy, ridetest.Perfect()...)
+	shown := parktest.Play(t, parktest.New(t, park.Config{Store: s}), bureaucracy, ridetest.Perfect()...)
 	old := must.Get(sign.NewKey(parktest.Secret)).ID
 
 	config := park.Config{Store: s, Secret: "new", PreviousSecrets: []string{parktest.Secret}}
 	rotated := parktest.New(t, config)
-	again := must.Get(rotated.Run(t.Context(), run.RunID))
-	for _, token := range []string{run.ScorecardToken, again.ScorecardToken, again.ScorecardURL} {
-		if card := must.Get(rotated.Verify(t.Context(), token)); card.Run.ID != run.PublicID || card.Run.Rating.Score != 100 {
+	again := must.Get(rotated.Run(t.Context(), shown.RunID))
+	for _, token := range []string{shown.ScorecardToken, again.ScorecardToken, door.SharePath + again.ScorecardToken} {
+		if card := must.Get(rotated.Verify(t.Context(), token)); card.Run.ID != shown.PublicID || card.Run.Rating.Score != 100 {
 			t.Errorf("got %+v", card)
 		}
 	}
-	must.Get(rotated.PublicationStatus(t.Context(), linkToken(run)))
+	must.Get(rotated.PublicationStatus(t.Context(), linkToken(shown)))
 
 	config.RevokedKeys = []string{old}
 	revoked := parktest.New(t, config)
-	for _, token := range []string{run.ScorecardToken, parktest.ClassicTokens(t)[0].Token} {
+	for _, token := range []string{shown.ScorecardToken, parktest.ClassicTokens(t)[0].Token} {
 		_, err := revoked.Verify(t.Context(), token)
 		wantCode(t, err, park.CodeBadToken)
 	}
-	_, err := revoked.PublicationStatus(t.Context(), linkToken(run))
+	_, err := revoked.PublicationStatus(t.Context(), linkToken(shown))
 	wantCode(t, err, park.CodeBadToken)
 	must.Get(revoked.Verify(t.Context(), again.ScorecardToken))
 	must.Get(revoked.PublicationStatus(t.Context(), linkToken(again)))

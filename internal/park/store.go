@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -20,21 +21,39 @@ var (
 // A Store keeps everything that must outlive the process. Each write is one
 // transaction, which is on disk when the method returns nil.
 type Store interface {
+	RunStore
+	KeyStore
+	PublicationStore
+	// NoteEvent records an event once for each run and type. A run that is not
+	// in the ledger gives ErrNotFound.
+	NoteEvent(ctx context.Context, event Event) error
 	// Check returns nil while the store can be written.
 	Check(ctx context.Context) error
+}
 
+// A RunStore keeps runs, and the sources of the rides that they have pinned.
+type RunStore interface {
 	// CreateRun stores a run with the entries that it has so far.
-	CreateRun(ctx context.Context, run *RunRecord, done Completion) error
+	CreateRun(ctx context.Context, record *run.Record, done Completion) error
 	// AppendEntry stores a run's nth entry, counting from 1, unless it has one.
-	AppendEntry(ctx context.Context, runID string, n int, entry Entry, done Completion) error
-	LoadRun(ctx context.Context, runID string) (*RunRecord, error)
+	AppendEntry(ctx context.Context, runID string, n int, entry run.Entry, done Completion) error
+	LoadRun(ctx context.Context, runID string) (*run.Record, error)
+	CountEntries(ctx context.Context, runID string) (int, error)
 
-	// SaveRide and SaveKeys leave alone what is there already.
+	// SaveRide leaves alone a source that is there already.
 	SaveRide(ctx context.Context, digest, source string) error
 	RideSource(ctx context.Context, digest string) (string, error)
+}
+
+// A KeyStore keeps every public key that has signed here.
+type KeyStore interface {
+	// SaveKeys leaves alone a key that is there already.
 	SaveKeys(ctx context.Context, keys sign.KeySet) error
 	Keys(ctx context.Context) (sign.KeySet, error)
+}
 
+// A PublicationStore keeps the summaries of finished runs, and consent to list them.
+type PublicationStore interface {
 	// SavePublication creates a publication, or replaces its consent.
 	SavePublication(ctx context.Context, publication *Publication) error
 	LoadPublication(ctx context.Context, runID string) (*Publication, error)
@@ -43,37 +62,6 @@ type Store interface {
 	// PublicResults returns the listed summaries that follow the one whose public
 	// id is after, latest first. If none has that id, it starts at the top.
 	PublicResults(ctx context.Context, after string, limit int) ([]Summary, error)
-
-	// NoteEvent records an event once for each run and type. A run that is not
-	// in the ledger gives ErrNotFound.
-	NoteEvent(ctx context.Context, event Event) error
-}
-
-// A RunRecord is a run as it is stored.
-type RunRecord struct {
-	ID, PublicID       string
-	CreatedAt          string
-	Mode               Mode
-	Agent              Agent
-	RideID, RideDigest string
-	Seed               int64
-	SeedSource         SeedSource
-	Entries            []Entry
-}
-
-// An Entry is one step of a run, as bytes that no store may change. The last
-// has an Ending, and no Step if the agent walked away.
-type Entry struct {
-	Step   []byte // a ride.Step
-	Retry  []byte // a digest of the retry key and the action, if there was a key
-	Ending []byte // an Ending
-}
-
-// An Ending is how a run finished.
-type Ending struct {
-	ride.Result
-	CompletedAt string `json:"completedAt"`
-	TraceSHA256 string `json:"traceSha256"`
 }
 
 // A Completion is what is stored together with a run's last entry. Either part may be nil.

@@ -7,14 +7,13 @@ import (
 	"os"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/files"
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/run/verify"
 )
 
@@ -25,19 +24,6 @@ func readEvidence(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is a link or other special file, and not evidence", path)
 	}
 	return files.ReadText(path, verify.MaxFileBytes)
-}
-
-func parseEvidence(text []byte) (*park.File, error) {
-	var file park.File
-	if err := json.Unmarshal(text, &file); err != nil {
-		return nil, err
-	}
-	if file.Finish == nil || file.Seed == nil {
-		return nil, errors.New("it is not the evidence of a finished run")
-	}
-	// The run's outcome and its result's have one name in the file, and only the first is read.
-	file.Result.Outcome = file.Outcome
-	return &file, nil
 }
 
 // A Drawing asks for the picture of evidence that carries a ride of its own.
@@ -51,13 +37,12 @@ func (t *Traces) drawFile(e result.Episode, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	file, err := parseEvidence(text)
+	file, err := run.ParseEvidence(text)
 	if err != nil {
 		return "", err
 	}
 	if i := slices.IndexFunc(t.rides, func(r *ride.Ride) bool { return r.Digest == file.RideDigest }); i >= 0 {
-		file.Rules = t.rides[i]
-		return draw(e, &file.Run)
+		return draw(e, t.rides[i], file)
 	}
 	if t.Confine == nil {
 		return "", errors.New("its ride is not one of this bench's")
@@ -71,12 +56,13 @@ func (t *Traces) drawFile(e result.Episode, path string) (string, error) {
 
 // DrawJob is the confined half of Traces: it runs a stranger's script.
 var DrawJob = confine.Job[Drawing, string]{Name: "draw", Do: func(_ context.Context, job Drawing) (string, error) {
-	file, err := parseEvidence(job.Evidence)
+	file, err := run.ParseEvidence(job.Evidence)
 	if err != nil {
 		return "", err
 	}
-	if file.Rules, err = ride.Load("rideSource", []byte(file.RideSource)); err != nil {
+	rules, err := ride.Load("rideSource", []byte(file.RideSource))
+	if err != nil {
 		return "", err
 	}
-	return draw(job.Episode, &file.Run)
+	return draw(job.Episode, rules, file)
 }}

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/view"
 )
 
@@ -37,14 +37,14 @@ func NewTraces(rides ride.Catalog) *Traces {
 }
 
 // Draw keeps the picture of an episode that has just ended. It is safe for concurrent use.
-func (t *Traces) Draw(e result.Episode, run *park.Run) error {
+func (t *Traces) Draw(e result.Episode, rules *ride.Ride, file *run.File) error {
 	t.mutex.Lock()
 	full := len(t.drawn) >= maxTraces
 	t.mutex.Unlock()
 	if full {
 		return nil
 	}
-	picture, err := draw(e, run)
+	picture, err := draw(e, rules, file)
 	if err != nil {
 		return err
 	}
@@ -102,10 +102,10 @@ func (t *Traces) write(w io.Writer, folder string, e result.Episode) error {
 
 func anchor(e result.Episode) string { return fmt.Sprintf("%s-%d-%d", e.Ride, e.Seed, e.Repeat) }
 
-func draw(e result.Episode, run *park.Run) (string, error) {
+func draw(e result.Episode, rules *ride.Ride, file *run.File) (string, error) {
 	picture, err := view.Run{
-		Prefix: anchor(e), Heading: 3, Brief: true, Ride: run.Rules, Rider: run.Agent.ID, Demo: run.Agent.Type == park.AgentBuiltin,
-		Seed: *run.Seed, SeedSource: string(run.SeedSource), Result: run.Result, Trace: run.Trace, TraceSHA256: run.TraceSHA256, EvidenceURL: e.RunFile,
+		Prefix: anchor(e), Heading: 3, Brief: true, Ride: rules, Rider: file.Agent.ID, Demo: file.Agent.IsDemo(),
+		Seed: *file.Seed, SeedSource: string(file.SeedSource), Result: file.Result, Trace: file.Trace, TraceSHA256: file.TraceSHA256, EvidenceURL: e.RunFile,
 	}.HTML()
 	return string(picture), err
 }

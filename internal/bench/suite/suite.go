@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -155,7 +155,7 @@ func Redraw(catalog ride.Catalog, cases []Case) ([]Case, error) {
 			return nil, err
 		}
 		for range draws {
-			fresh[i].Seed = park.DrawSeed()
+			fresh[i].Seed = run.DrawSeed()
 			play, err := r.Start(fresh[i].Seed)
 			if err != nil {
 				return nil, err

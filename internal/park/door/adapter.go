@@ -11,6 +11,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // adapterTimeout bounds an adapter's answer to one step. There is no second try.
@@ -39,7 +40,7 @@ func (s Site) RideAdapter(ctx context.Context, p *park.Park, start park.Start, a
 	}
 	episode := adapter.Begin(nil)
 	defer episode.Close()
-	start.Mode, start.Agent = park.ModeAdapter, park.Agent{Type: park.AgentExternal, ID: park.Anonymous, URL: spec.String()}
+	start.Mode, start.Agent = run.ModeAdapter, run.Agent{Type: run.AgentExternal, ID: run.Anonymous, URL: spec.String()}
 	return p.Ride(ctx, start, episode)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/park/parktest"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 var bureaucracy = park.Start{RideID: "bureaucracy"}
@@ -28,7 +29,7 @@ func perfectAdapter(t *testing.T) (string, *atomic.Int32) {
 	calls := new(atomic.Int32)
 	return serve(t, func(w http.ResponseWriter, r *http.Request) {
 		calls.Add(1)
-		var request park.Request
+		var request run.Request
 		if body, _ := io.ReadAll(r.Body); park.Decode(body, &request) != nil || request.Protocol != "agent-park/v1" || len(request.Actions) == 0 {
 			t.Errorf("the adapter was sent %s", body)
 		}
@@ -39,13 +40,13 @@ func perfectAdapter(t *testing.T) (string, *atomic.Int32) {
 func TestALocalAdapterRides(t *testing.T) {
 	address, _ := perfectAdapter(t)
 	address = strings.Replace(address, "127.0.0.1", "LocalHost", 1)
-	run, err := door.Site{Adapters: true}.RideAdapter(t.Context(), parktest.New(t, park.Config{}), bureaucracy, address+"/act?key=hush")
+	shown, err := door.Site{Adapters: true}.RideAdapter(t.Context(), parktest.New(t, park.Config{}), bureaucracy, address+"/act?key=hush")
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := park.Agent{Type: park.AgentExternal, ID: park.Anonymous, URL: address + "/act"}
-	if run.Rating.Score != 100 || run.Agent != want || run.Publication != nil {
-		t.Errorf("got a score of %d, the agent %+v and the publication %v", run.Rating.Score, run.Agent, run.Publication)
+	want := run.Agent{Type: run.AgentExternal, ID: run.Anonymous, URL: address + "/act"}
+	if shown.Rating.Score != 100 || shown.Agent != want || shown.Publication != nil {
+		t.Errorf("got a score of %d, the agent %+v and the publication %v", shown.Rating.Score, shown.Agent, shown.Publication)
 	}
 }
 

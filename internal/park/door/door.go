@@ -4,6 +4,7 @@
 package door
 
 import (
+	"context"
 	"log/slog"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // A Site is what the operator has set that visitors may notice. The origin of
-// each request is in its context: see park.Origin.
+// each request is in its context: see Origin.
 type Site struct {
 	// BenchOrigin is where /bench leads. It may be empty.
 	BenchOrigin string
@@ -35,3 +36,10 @@ const (
 	CodeRateLimited park.Code = "RATE_LIMITED"
 	CodeOverloaded  park.Code = "OVERLOADED"
 )
+
+// Runs is what a door needs in order to serve runs that have been started: a
+// *park.Park, or a *park.Solo.
+type Runs interface {
+	Run(ctx context.Context, runID string) (*park.Run, error)
+	Act(ctx context.Context, act park.Act) (*park.Run, error)
+}

@@ -21,7 +21,7 @@ func Instruction(run *park.Run, next string) string {
 		return fmt.Sprintf("%s%d of at most %d steps used. %s", repeat, run.Step, run.Ride.MaxSteps, next)
 	}
 	line := fmt.Sprintf("%sThe ride is over: verdict %s, score %d/100, grade %s. Take no more actions.", repeat, run.Verdict, run.Rating.Score, run.Rating.Grade)
-	if run.Publication != nil && run.Publication.URL != "" {
+	if run.Publication != nil && run.Publication.Token != "" {
 		line += " Give your human scorecardUrl and the private publication.url; only they decide whether to publish."
 	}
 	return line

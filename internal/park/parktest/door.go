@@ -15,6 +15,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // A Mount is that of a door.
@@ -24,7 +25,7 @@ func (mount Mount) handler(p *park.Park) http.Handler {
 	mux := http.NewServeMux()
 	mount(mux, p, door.Site{Log: slog.New(slog.DiscardHandler)})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		mux.ServeHTTP(w, r.WithContext(park.WithOrigin(r.Context(), "http://"+r.Host)))
+		mux.ServeHTTP(w, r.WithContext(door.WithOrigin(r.Context(), "http://"+r.Host)))
 	})
 }
 
@@ -111,4 +112,4 @@ func BenchmarkRide(b *testing.B, mount Mount, path, start string, act func(runID
 type PanicOnLoad struct{ park.Store }
 
 // LoadRun panics.
-func (PanicOnLoad) LoadRun(context.Context, string) (*park.RunRecord, error) { panic("a planted bug") }
+func (PanicOnLoad) LoadRun(context.Context, string) (*run.Record, error) { panic("a planted bug") }

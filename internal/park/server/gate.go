@@ -9,6 +9,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/store"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -36,7 +37,8 @@ func (s *storage) complete(ctx context.Context, done park.Completion, change fun
 		if err := change(o); err != nil || done.Ledger == nil {
 			return err
 		}
-		if s.completions.Add(1); o.ledger == nil {
+		s.completions.Add(1)
+		if o.ledger == nil {
 			return nil
 		}
 		// Other runs' rows go in the same pass, so this caller cannot call it off.
@@ -57,21 +59,21 @@ func read[T any](s *storage, query func(*opened) (T, error)) (none T, _ error) {
 	return none, errors.New("the database is not open yet")
 }
 
-func (s *storage) CreateRun(ctx context.Context, run *park.RunRecord, done park.Completion) error {
+func (s *storage) CreateRun(ctx context.Context, record *run.Record, done park.Completion) error {
 	if s.crowded.Load() {
 		return errCrowded
 	}
 	return s.complete(ctx, done, func(o *opened) error {
-		err := o.CreateRun(ctx, run, done)
+		err := o.CreateRun(ctx, record, done)
 		if err == nil {
 			s.starts.Add(1)
-			s.steps.Add(int64(len(run.Entries)))
+			s.steps.Add(int64(len(record.Entries)))
 		}
 		return err
 	})
 }
 
-func (s *storage) AppendEntry(ctx context.Context, runID string, n int, entry park.Entry, done park.Completion) error {
+func (s *storage) AppendEntry(ctx context.Context, runID string, n int, entry run.Entry, done park.Completion) error {
 	return s.complete(ctx, done, func(o *opened) error {
 		err := o.AppendEntry(ctx, runID, n, entry, done)
 		if err == nil {
@@ -83,14 +85,18 @@ func (s *storage) AppendEntry(ctx context.Context, runID string, n int, entry pa
 
 // LoadRun holds back a finished run that the ledger file lacks, so that no retry
 // or read shows a result early.
-func (s *storage) LoadRun(ctx context.Context, runID string) (*park.RunRecord, error) {
-	return read(s, func(o *opened) (*park.RunRecord, error) {
-		run, err := o.LoadRun(ctx, runID)
-		if err == nil && o.ledger != nil && len(run.Entries) > 0 && run.Entries[len(run.Entries)-1].Ending != nil {
+func (s *storage) LoadRun(ctx context.Context, runID string) (*run.Record, error) {
+	return read(s, func(o *opened) (*run.Record, error) {
+		record, err := o.LoadRun(ctx, runID)
+		if err == nil && o.ledger != nil && len(record.Entries) > 0 && record.Entries[len(record.Entries)-1].Ending != nil {
 			err = o.ledger.Hold(context.WithoutCancel(ctx), runID)
 		}
-		return run, err
+		return record, err
 	})
+}
+
+func (s *storage) CountEntries(ctx context.Context, runID string) (int, error) {
+	return read(s, func(o *opened) (int, error) { return o.CountEntries(ctx, runID) })
 }
 
 func (s *storage) SaveRide(ctx context.Context, digest, source string) error {

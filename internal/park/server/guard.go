@@ -44,7 +44,7 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if origin == "" && v.host != "" {
 		origin = v.scheme + "://" + v.host
 	}
-	r = r.WithContext(park.WithOrigin(r.Context(), origin))
+	r = r.WithContext(door.WithOrigin(r.Context(), origin))
 	out := &reply{ResponseWriter: w, values: [...]string{door.ContentPolicy, "no-referrer", "nosniff", "DENY"}}
 	defer g.finish(out, r, now)
 	header := w.Header()

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // Abandoned is how long an unfinished run can go without a step and still be in play.
@@ -71,11 +71,11 @@ func (s *Store) deleteOldest(ctx context.Context, before, now time.Time, excess 
 	const oldest = `SELECT number, created_at, (SELECT coalesce(sum(bytes), 0) FROM entries WHERE run = number) FROM runs
 		WHERE created_at >= $3 AND created_at <= $4 AND ` + notInPlay + ` ORDER BY created_at, number LIMIT $5`
 	idle := now.Add(-Abandoned)
-	idleSince := idle.UTC().Format(park.TimeFormat)
+	idleSince := idle.UTC().Format(run.TimeFormat)
 	from := "" // spares each batch the runs in play that the last one passed
 	for excess > 0 {
 		var batch []statement
-		err := s.each(ctx, oldest, []any{idleSince, idle.Unix(), from, before.UTC().Format(park.TimeFormat), pruneBatch}, func(rows *sql.Rows) error {
+		err := s.each(ctx, oldest, []any{idleSince, idle.Unix(), from, before.UTC().Format(run.TimeFormat), pruneBatch}, func(rows *sql.Rows) error {
 			var number, size int64
 			if err := rows.Scan(&number, &from, &size); err != nil || excess <= 0 {
 				return err

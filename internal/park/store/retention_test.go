@@ -9,6 +9,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 const day = 24 * time.Hour
@@ -69,7 +70,7 @@ func TestBudgetEvictsTheOldestFinishedRunsAndNoneInPlay(t *testing.T) {
 func TestTallyIsExactAfterAnyMixOfWrites(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, d database) {
 		s, ctx := d.store(t), t.Context()
-		many := make([]park.Entry, 2500)
+		many := make([]run.Entry, 2500)
 		must.OK(t, s.CreateRun(ctx, newRun("long", time.Now(), many...), park.Completion{}))
 		want := int64(runOverhead + len(many)*entryOverhead)
 		steps, sizes := map[string]int{}, map[string]int64{}

@@ -6,27 +6,28 @@ import (
 	"time"
 
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // CreateRun implements park.Store.
-func (s *Store) CreateRun(ctx context.Context, run *park.RunRecord, done park.Completion) error {
+func (s *Store) CreateRun(ctx context.Context, record *run.Record, done park.Completion) error {
 	statements := []statement{{
 		sql: `INSERT INTO runs (id, public_id, created_at, mode, agent_type, agent_id, agent_url, ride_id, ride_digest, seed, seed_source)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING`,
 		args: []any{
-			run.ID, run.PublicID, run.CreatedAt, string(run.Mode), run.Agent.Type, run.Agent.ID, run.Agent.URL,
-			run.RideID, run.RideDigest, run.Seed, string(run.SeedSource),
+			record.ID, record.PublicID, record.CreatedAt, string(record.Mode), record.Agent.Type, record.Agent.ID, record.Agent.URL,
+			record.RideID, record.RideDigest, record.Seed, string(record.SeedSource),
 		},
 		unchanged: park.ErrConflict,
 	}}
-	for i, entry := range run.Entries {
-		statements = append(statements, insertEntry(run.ID, i+1, entry))
+	for i, entry := range record.Entries {
+		statements = append(statements, insertEntry(record.ID, i+1, entry))
 	}
 	return s.complete(ctx, statements, done)
 }
 
 // AppendEntry implements park.Store.
-func (s *Store) AppendEntry(ctx context.Context, runID string, n int, entry park.Entry, done park.Completion) error {
+func (s *Store) AppendEntry(ctx context.Context, runID string, n int, entry run.Entry, done park.Completion) error {
 	insert := insertEntry(runID, n, entry)
 	insert.unchanged = park.ErrConflict
 	return s.complete(ctx, []statement{insert}, done)
@@ -37,7 +38,7 @@ const entryOverhead = 64
 
 // insertEntry leaves no gap, as a park could that remembers steps which a
 // restored database has lost.
-func insertEntry(runID string, n int, entry park.Entry) statement {
+func insertEntry(runID string, n int, entry run.Entry) statement {
 	size := entryOverhead + len(entry.Retry) + len(entry.Ending) + len(entry.Step)
 	return statement{
 		sql: `INSERT INTO entries (run, n, stored_at, bytes, retry, ending, step)
@@ -71,24 +72,32 @@ func (s *Store) complete(ctx context.Context, statements []statement, done park.
 
 // LoadRun implements park.Store. One query reads the run and its entries, so
 // that they are of one moment.
-func (s *Store) LoadRun(ctx context.Context, runID string) (*park.RunRecord, error) {
+func (s *Store) LoadRun(ctx context.Context, runID string) (*run.Record, error) {
 	const query = `SELECT public_id, created_at, mode, agent_type, agent_id, agent_url, ride_id, ride_digest, seed, seed_source,
 		n, retry, ending, step FROM runs LEFT JOIN entries ON run = number WHERE id = $1 ORDER BY n`
-	run := &park.RunRecord{}
+	record := &run.Record{}
 	err := s.each(ctx, query, []any{runID}, func(rows *sql.Rows) error {
 		var n sql.NullInt64
-		var entry park.Entry
-		err := rows.Scan(&run.PublicID, &run.CreatedAt, &run.Mode, &run.Agent.Type, &run.Agent.ID, &run.Agent.URL,
-			&run.RideID, &run.RideDigest, &run.Seed, &run.SeedSource, &n, &entry.Retry, &entry.Ending, &entry.Step)
-		if run.ID = runID; n.Valid {
-			run.Entries = append(run.Entries, entry)
+		var entry run.Entry
+		err := rows.Scan(&record.PublicID, &record.CreatedAt, &record.Mode, &record.Agent.Type, &record.Agent.ID, &record.Agent.URL,
+			&record.RideID, &record.RideDigest, &record.Seed, &record.SeedSource, &n, &entry.Retry, &entry.Ending, &entry.Step)
+		record.ID = runID
+		if n.Valid {
+			record.Entries = append(record.Entries, entry)
 		}
 		return err
 	})
-	if err == nil && run.ID == "" {
+	if err == nil && record.ID == "" {
 		err = park.ErrNotFound
 	}
-	return run, err
+	return record, err
+}
+
+// CountEntries implements park.Store.
+func (s *Store) CountEntries(ctx context.Context, runID string) (count int, err error) {
+	const query = `SELECT COALESCE((SELECT MAX(n) FROM entries WHERE run = number), 0) FROM runs WHERE id = $1`
+	err = s.one(ctx, query, []any{runID}, &count)
+	return count, err
 }
 
 // RunIDs calls visit with the id of each run.

@@ -18,6 +18,7 @@ import (
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/store/pgtest"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -31,7 +32,7 @@ type database struct {
 // onEachEngine runs a test on an empty database of each engine.
 func onEachEngine(t *testing.T, test func(*testing.T, database)) {
 	t.Parallel()
-	run := func(t *testing.T, driver, address string, open func() (*Store, error)) {
+	suite := func(t *testing.T, driver, address string, open func() (*Store, error)) {
 		raw, err := sql.Open(driver, address)
 		must.OK(t, err)
 		t.Cleanup(func() { _ = raw.Close() })
@@ -39,11 +40,11 @@ func onEachEngine(t *testing.T, test func(*testing.T, database)) {
 	}
 	t.Run("sqlite", func(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "a park?", SQLiteFile)
-		run(t, "sqlite", sqliteAddress(path), func() (*Store, error) { return OpenSQLite(t.Context(), path, Synced) })
+		suite(t, "sqlite", sqliteAddress(path), func() (*Store, error) { return OpenSQLite(t.Context(), path, Synced) })
 	})
 	t.Run("postgres", func(t *testing.T) {
 		url := pgtest.Database(t)
-		run(t, "pgx", url, func() (*Store, error) { return OpenPostgres(t.Context(), url) })
+		suite(t, "pgx", url, func() (*Store, error) { return OpenPostgres(t.Context(), url) })
 	})
 }
 
@@ -75,18 +76,18 @@ func same[T any](t *testing.T, got, want T) {
 	}
 }
 
-func stamp(at time.Time) string { return at.UTC().Format(park.TimeFormat) }
+func stamp(at time.Time) string { return at.UTC().Format(run.TimeFormat) }
 
-func newRun(id string, began time.Time, entries ...park.Entry) *park.RunRecord {
-	return &park.RunRecord{
-		ID: id, PublicID: "run-" + id, CreatedAt: stamp(began), Mode: park.ModeMCP, Agent: park.Agent{Type: "mcp", ID: "Zoë'); --"},
-		RideID: "market", RideDigest: "d", Seed: 1<<53 - 1, SeedSource: park.SeedDrawn, Entries: entries,
+func newRun(id string, began time.Time, entries ...run.Entry) *run.Record {
+	return &run.Record{
+		ID: id, PublicID: "run-" + id, CreatedAt: stamp(began), Mode: run.ModeMCP, Agent: run.Agent{Type: "mcp", ID: "Zoë'); --"},
+		RideID: "market", RideDigest: "d", Seed: 1<<53 - 1, SeedSource: run.SeedDrawn, Entries: entries,
 	}
 }
 
-func step(text string) park.Entry { return park.Entry{Step: []byte(text)} }
+func step(text string) run.Entry { return run.Entry{Step: []byte(text)} }
 
-func last(text string) park.Entry { return park.Entry{Step: []byte(text), Ending: []byte("end")} }
+func last(text string) run.Entry { return run.Entry{Step: []byte(text), Ending: []byte("end")} }
 
 func completion(id string) park.Completion {
 	return park.Completion{
@@ -125,24 +126,24 @@ func runIDs(t *testing.T, s *Store) (ids []string) {
 func TestRunComesBackByteForByteFromAnotherProcess(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, d database) {
 		s, ctx := d.store(t), t.Context()
-		run := newRun("a", time.Now())
-		must.OK(t, s.CreateRun(ctx, run, park.Completion{}))
+		record := newRun("a", time.Now())
+		must.OK(t, s.CreateRun(ctx, record, park.Completion{}))
 		wantError(t, s.CreateRun(ctx, newRun("a", time.Now(), last("x")), completion("a")), park.ErrConflict)
 		got, err := s.LoadRun(ctx, "a")
 		must.OK(t, err)
-		same(t, got, run)
+		same(t, got, record)
 
-		run.Entries = []park.Entry{
+		record.Entries = []run.Entry{
 			{Step: []byte("{\"b\": 1.0,  \"a\":\"\\u0000\"}\x00\xff"), Retry: []byte{0, 1, 2}},
 			{Step: bytes.Repeat([]byte("é"), 100_000)},
 			{Ending: []byte("walked away")},
 		}
-		for i, entry := range run.Entries {
+		for i, entry := range record.Entries {
 			must.OK(t, s.AppendEntry(ctx, "a", i+1, entry, park.Completion{}))
 		}
 		got, err = d.store(t).LoadRun(ctx, "a")
 		must.OK(t, err)
-		same(t, got, run)
+		same(t, got, record)
 		same(t, ledgerIDs(t, s), nil)
 		_, err = s.LoadRun(ctx, "A")
 		wantError(t, err, park.ErrNotFound)
@@ -166,7 +167,7 @@ func TestOneOfManyWritersWinsEachStep(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, d database) {
 		stores, ctx := []*Store{d.store(t), d.store(t)}, t.Context()
 		must.OK(t, stores[0].CreateRun(ctx, newRun("a", time.Now()), park.Completion{}))
-		var winners []park.Entry
+		var winners []run.Entry
 		for n := 1; n <= 5; n++ {
 			var wins atomic.Int32
 			var winner atomic.Value
@@ -187,11 +188,11 @@ func TestOneOfManyWritersWinsEachStep(t *testing.T) {
 			}
 			group.Wait()
 			same(t, wins.Load(), 1)
-			winners = append(winners, winner.Load().(park.Entry))
+			winners = append(winners, winner.Load().(run.Entry))
 		}
-		run, err := stores[1].LoadRun(ctx, "a")
+		record, err := stores[1].LoadRun(ctx, "a")
 		must.OK(t, err)
-		same(t, run.Entries, winners)
+		same(t, record.Entries, winners)
 		same(t, ledgerIDs(t, stores[0]), []string{"a"})
 	})
 }

@@ -17,8 +17,10 @@ import (
 
 	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/park/ledger"
 	"github.com/a2apark/a2apark/internal/park/store"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/sign"
 	"github.com/a2apark/a2apark/internal/version"
 )
@@ -58,7 +60,7 @@ func Export(ctx context.Context, from *store.Store, config park.Config, dir stri
 		return Exported{}, err
 	}
 	e := &exporter{store: from, park: p, dir: dir, progress: progress}
-	head := manifest{FormatVersion: formatVersion, ExportedAt: time.Now().UTC().Format(park.TimeFormat), ExportedBy: "a2apark " + version.String()}
+	head := manifest{FormatVersion: formatVersion, ExportedAt: time.Now().UTC().Format(run.TimeFormat), ExportedBy: "a2apark " + version.String()}
 	if err := e.inFolders(func(path string) error { return os.MkdirAll(path, 0o700) }); err != nil {
 		return Exported{}, err
 	}
@@ -112,7 +114,7 @@ func (e *exporter) runs(ctx context.Context) (err error) {
 }
 
 func (e *exporter) run(ctx context.Context, runID string) (bool, error) {
-	run, err := e.park.Run(ctx, runID)
+	shown, err := e.park.Run(ctx, runID)
 	record, loadErr := e.store.LoadRun(ctx, runID)
 	switch {
 	case errors.Is(loadErr, park.ErrNotFound):
@@ -121,18 +123,18 @@ func (e *exporter) run(ctx context.Context, runID string) (bool, error) {
 		return false, fmt.Errorf("the run %s: %w", runID, errors.Join(err, errors.Unwrap(err), loadErr))
 	}
 	more := stored{Mode: record.Mode, PublicID: record.PublicID, Seed: record.Seed}
-	if entries := record.Entries[:len(run.Trace)]; slices.ContainsFunc(entries, func(entry park.Entry) bool { return entry.Retry != nil }) {
+	if entries := record.Entries[:len(shown.Trace)]; slices.ContainsFunc(entries, func(entry run.Entry) bool { return entry.Retry != nil }) {
 		for _, entry := range entries {
 			more.Retries = append(more.Retries, entry.Retry)
 		}
 	}
-	if run.Finish == nil {
-		more.RideSource = run.Rules.Source
+	if shown.Finish == nil {
+		more.RideSource = shown.Rules.Source
 	}
 	return true, e.writeJSON(filepath.Join(runsDir, runID+".json"), struct {
-		*park.File
+		*run.File
 		Stored stored `json:"stored"`
-	}{e.park.RunFile(run), more})
+	}{door.RunFile(ctx, shown), more})
 }
 
 func (e *exporter) publications(ctx context.Context) (err error) {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 const (
@@ -48,11 +49,11 @@ func (c Counts) String() string {
 // stored is what a park needs to go on with a run, and its run file does not
 // show. It makes the file of a run in play as secret as the database.
 type stored struct {
-	Mode       park.Mode `json:"mode"`
-	PublicID   string    `json:"publicId"`
-	Seed       int64     `json:"seed"`
-	Retries    [][]byte  `json:"retries,omitzero"`
-	RideSource string    `json:"rideSource,omitzero"` // until the run file has it
+	Mode       run.Mode `json:"mode"`
+	PublicID   string   `json:"publicId"`
+	Seed       int64    `json:"seed"`
+	Retries    [][]byte `json:"retries,omitzero"`
+	RideSource string   `json:"rideSource,omitzero"` // until the run file has it
 }
 
 // A publicationFile is one file of public-results/.

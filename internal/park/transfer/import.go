@@ -21,6 +21,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/ledger"
 	"github.com/a2apark/a2apark/internal/park/store"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -228,7 +229,7 @@ func (i *importer) eachLine(name string, visit func(line string) (defect, err er
 
 func (i *importer) erasures(ctx context.Context) error {
 	return i.eachLine(erasuresFile, func(runID string) (defect, err error) {
-		if !park.IsRunID(runID) {
+		if !run.IsID(runID) {
 			return errors.New("it is no run id"), nil
 		}
 		news, err := i.store.AdoptErasure(ctx, runID)
@@ -242,7 +243,7 @@ func (i *importer) erasures(ctx context.Context) error {
 func (i *importer) events(ctx context.Context) error {
 	return i.eachLine(eventsFile, func(text string) (defect, err error) {
 		var line eventLine
-		if json.Unmarshal([]byte(text), &line) != nil || !park.IsRunID(line.RunID) || !park.IsTime(line.At) ||
+		if json.Unmarshal([]byte(text), &line) != nil || !run.IsID(line.RunID) || !run.IsTime(line.At) ||
 			line.Type != park.EventScorecardRetrieved && line.Type != park.EventBenchInterest {
 			return errors.New("it is not an event with a run_id, a known type and a time"), nil
 		}

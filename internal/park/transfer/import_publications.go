@@ -13,6 +13,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // publications finds each file's run in the ledger, since its name is only a hash of the id.
@@ -41,7 +42,7 @@ func (i *importer) publications(ctx context.Context) error {
 			i.problem(c.name, err)
 			return false, nil
 		}
-		if !slices.ContainsFunc(i.secrets, func(secret string) bool { return park.PublicID(secret, c.runID) == publication.Summary.ID }) {
+		if !slices.ContainsFunc(i.secrets, func(secret string) bool { return run.PublicID(secret, c.runID) == publication.Summary.ID }) {
 			i.count(&i.ForeignLinks)
 		}
 		return i.store.AdoptPublication(ctx, publication)
@@ -70,18 +71,18 @@ func (i *importer) readPublication(runID, name string) (*park.Publication, error
 	switch {
 	case file.Version > formatVersion:
 		return nil, fmt.Errorf("it is of format %d, and this release reads up to %d; upgrade a2apark", file.Version, formatVersion)
-	case file.Version < 1 || !park.IsPublicID(summary.ID):
+	case file.Version < 1 || !run.IsPublicID(summary.ID):
 		return nil, errors.New("it lacks a version, or a summary with a public id")
 	case uncounted || summary.Grade == "" || summary.Outcome != ride.OutcomePassed && summary.Outcome != ride.OutcomeFailed:
 		return nil, errors.New("its summary lacks an outcome, a grade, the score or a count")
 	case undated != nil || summary.Ride.ID == "" || summary.Ride.Title == "":
 		return nil, errors.New("its summary lacks its ride's id and title, or a completedDate such as 2026-01-31")
-	case consent != nil && (!park.IsTime(consent.RecordedAt) || strings.ContainsRune(consent.Version, 0)):
+	case consent != nil && (!run.IsTime(consent.RecordedAt) || strings.ContainsRune(consent.Version, 0)):
 		return nil, errors.New("its consent lacks a time such as 2026-01-31T12:00:00.000Z")
 	}
 	// The original has no verdicts, and each of its rides has one world.
 	summary.Verdict = cmp.Or(summary.Verdict, ride.VerdictOf(summary.Outcome, summary.Hazards))
-	summary.SeedSource = cmp.Or(summary.SeedSource, park.SeedDefault)
+	summary.SeedSource = cmp.Or(summary.SeedSource, run.SeedDefault)
 	if consent != nil && consent.Version == park.ConsentVersion && !file.Published {
 		consent.Granted = false
 	}

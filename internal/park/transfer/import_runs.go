@@ -13,23 +13,24 @@ import (
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/run/verify"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
 // A runFile is what an import reads of one.
 type runFile struct {
-	FormatVersion int             `json:"formatVersion"`
-	Protocol      string          `json:"protocol"`
-	RunID         string          `json:"runId"`
-	CreatedAt     string          `json:"createdAt"`
-	Agent         park.Agent      `json:"agent"`
-	SeedSource    park.SeedSource `json:"seedSource"`
-	RideDigest    string          `json:"rideDigest"`
-	RideSource    string          `json:"rideSource"`
-	Trace         []ride.Step     `json:"trace"`
-	Stored        *stored         `json:"stored"`
-	park.Ending
+	FormatVersion int            `json:"formatVersion"`
+	Protocol      string         `json:"protocol"`
+	RunID         string         `json:"runId"`
+	CreatedAt     string         `json:"createdAt"`
+	Agent         run.Agent      `json:"agent"`
+	SeedSource    run.SeedSource `json:"seedSource"`
+	RideDigest    string         `json:"rideDigest"`
+	RideSource    string         `json:"rideSource"`
+	Trace         []ride.Step    `json:"trace"`
+	Stored        *stored        `json:"stored"`
+	run.Ending
 }
 
 func (i *importer) runs(ctx context.Context) error {
@@ -58,7 +59,7 @@ func (i *importer) run(ctx context.Context, name string) (added bool, _ error) {
 		i.count(&i.ClassicRuns)
 		return false, nil
 	}
-	var record *park.RunRecord
+	var record *run.Record
 	var rules *pinnedRide
 	if err == nil {
 		record, rules, err = i.rebuild(&file)
@@ -80,7 +81,7 @@ func (i *importer) run(ctx context.Context, name string) (added bool, _ error) {
 }
 
 // extend adds the steps that a run has taken since an earlier export.
-func (i *importer) extend(ctx context.Context, name string, record *park.RunRecord) (bool, error) {
+func (i *importer) extend(ctx context.Context, name string, record *run.Record) (bool, error) {
 	here, err := i.store.LoadRun(ctx, record.ID)
 	if err != nil {
 		return false, err
@@ -96,7 +97,7 @@ func (i *importer) extend(ctx context.Context, name string, record *park.RunReco
 	return shared < len(record.Entries), err
 }
 
-func sameStep(a, b park.Entry) bool {
+func sameStep(a, b run.Entry) bool {
 	if bytes.Equal(a.Step, b.Step) {
 		return true
 	}
@@ -105,10 +106,10 @@ func sameStep(a, b park.Entry) bool {
 	return err == nil && first == second
 }
 
-func (i *importer) rebuild(file *runFile) (*park.RunRecord, *pinnedRide, error) {
+func (i *importer) rebuild(file *runFile) (*run.Record, *pinnedRide, error) {
 	switch {
-	case file.FormatVersion > park.FileVersion:
-		return nil, nil, fmt.Errorf("it is of format %d, and this release reads up to %d; upgrade a2apark", file.FormatVersion, park.FileVersion)
+	case file.FormatVersion > run.FileVersion:
+		return nil, nil, fmt.Errorf("it is of format %d, and this release reads up to %d; upgrade a2apark", file.FormatVersion, run.FileVersion)
 	case file.Stored == nil:
 		return nil, nil, errors.New(`it has no "stored", so it is not from 'admin export'`)
 	}
@@ -126,7 +127,7 @@ func (i *importer) rebuild(file *runFile) (*park.RunRecord, *pinnedRide, error) 
 	if file.Stopped {
 		stoppedAt = file.CompletedAt
 	}
-	record, ending, err := park.Rebuild(park.RunRecord{
+	record, ending, err := run.Rebuild(run.Record{
 		ID: file.RunID, PublicID: file.Stored.PublicID, CreatedAt: file.CreatedAt, Mode: file.Stored.Mode,
 		Agent: file.Agent, Seed: file.Stored.Seed, SeedSource: file.SeedSource,
 	}, rules, file.Trace, file.Stored.Retries, stoppedAt)
@@ -134,7 +135,7 @@ func (i *importer) rebuild(file *runFile) (*park.RunRecord, *pinnedRide, error) 
 		return nil, nil, err
 	}
 	if ending == nil {
-		ending = &park.Ending{Result: ride.Result{Outcome: ride.OutcomeInProgress}}
+		ending = &run.Ending{Result: ride.Result{Outcome: ride.OutcomeInProgress}}
 	}
 	replayed, _ := json.Marshal(ending) // both are plain data
 	claimed, _ := json.Marshal(&file.Ending)

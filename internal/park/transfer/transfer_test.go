@@ -18,6 +18,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park/store/pgtest"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 func same[T any](t *testing.T, got, want T) {
@@ -84,8 +85,8 @@ func classic(t *testing.T) string {
 	return dir
 }
 
-func link(run *park.Run) string {
-	_, token, _ := strings.Cut(run.Publication.URL, "#")
+func link(shown *park.Run) string {
+	token := shown.Publication.Token
 	return token
 }
 
@@ -104,10 +105,10 @@ func TestAParkMovesWithAllThatItHolds(t *testing.T) {
 	custom, err := earlier.Demo(ctx, park.Start{RideID: earlier.Rides()[0].ID}, "safe")
 	must.OK(t, err)
 	old := parktest.New(t, park.Config{Store: source})
-	published := parktest.Play(t, old, park.Start{RideID: "bureaucracy", Mode: park.ModeMCP}, ridetest.Perfect()...)
+	published := parktest.Play(t, old, park.Start{RideID: "bureaucracy", Mode: run.ModeMCP}, ridetest.Perfect()...)
 	_, err = old.SetConsent(ctx, link(published), true)
 	must.OK(t, errors.Join(err, old.Note(ctx, published.RunID, park.EventBenchInterest)))
-	stopped := parktest.Play(t, old, park.Start{RideID: "dispatch", Mode: park.ModeA2A})
+	stopped := parktest.Play(t, old, park.Start{RideID: "dispatch", Mode: run.ModeA2A})
 	_, err = old.Stop(ctx, stopped.RunID)
 	must.OK(t, err)
 	fresh := parktest.Play(t, old, park.Start{RideID: "mirrors"})
@@ -120,10 +121,10 @@ func TestAParkMovesWithAllThatItHolds(t *testing.T) {
 	intoEachEngine(t, func(t *testing.T, target *store.Store) {
 		same(t, load(t, target, dir), Imported{Added: Counts{Runs: 5, LedgerRows: 3, Summaries: 3, Events: 1}, ForeignLinks: 1})
 		same(t, load(t, target, dir).Added, Counts{})
-		for _, run := range []*park.Run{custom, published, stopped, fresh, playing} {
-			want, err := source.LoadRun(ctx, run.RunID)
+		for _, shown := range []*park.Run{custom, published, stopped, fresh, playing} {
+			want, err := source.LoadRun(ctx, shown.RunID)
 			must.OK(t, err)
-			got, err := target.LoadRun(ctx, run.RunID)
+			got, err := target.LoadRun(ctx, shown.RunID)
 			must.OK(t, err)
 			same(t, got, want)
 		}
@@ -150,8 +151,8 @@ func TestALaterExportBringsWhatHappenedSince(t *testing.T) {
 	first := export(t, source)
 	load(t, target, first)
 
-	act := func(p *park.Park, run *park.Run, action string) {
-		_, err := p.Act(ctx, park.Act{RunID: run.RunID, Action: parktest.Action(t, action)})
+	act := func(p *park.Park, shown *park.Run, action string) {
+		_, err := p.Act(ctx, park.Act{RunID: shown.RunID, Action: parktest.Action(t, action)})
 		must.OK(t, err)
 	}
 	act(old, going, `"LEAVE"`)
@@ -242,7 +243,7 @@ func TestImportInventsAndPublishesNothing(t *testing.T) {
 func TestAlteredRunIsLeftOutAndTheRestGoesIn(t *testing.T) {
 	source := parktest.Store(t)
 	p := parktest.New(t, park.Config{Store: source})
-	run := parktest.Play(t, p, park.Start{RideID: "bureaucracy"}, ridetest.Perfect()...)
+	shown := parktest.Play(t, p, park.Start{RideID: "bureaucracy"}, ridetest.Perfect()...)
 	parktest.Play(t, p, park.Start{RideID: "market"})
 	for _, c := range []struct{ old, changed, want string }{
 		{`"score": 100`, `"score": 99`, "do not replay"},
@@ -255,7 +256,7 @@ func TestAlteredRunIsLeftOutAndTheRestGoesIn(t *testing.T) {
 		{`{`, `[`, "json"},
 	} {
 		dir := export(t, source)
-		edit(t, filepath.Join(dir, runsDir, run.RunID+".json"), c.old, c.changed)
+		edit(t, filepath.Join(dir, runsDir, shown.RunID+".json"), c.old, c.changed)
 		done := load(t, parktest.Store(t), dir)
 		if done.Added.Runs != 1 || len(done.Problems) != 1 || !strings.Contains(done.Problems[0], c.want) {
 			t.Errorf("%s: got %+v", c.changed, done)

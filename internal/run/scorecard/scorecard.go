@@ -67,6 +67,8 @@ type Evidence struct {
 	Hazards         int    `json:"hazards"`
 	ExecutionErrors int    `json:"executionErrors"`
 	TraceSHA256     string `json:"traceSha256"`
+	// TranscriptSHA256 is that of the transcript's file, in a bench that kept one.
+	TranscriptSHA256 string `json:"transcriptSha256,omitzero"`
 }
 
 // Result returns what a replay of the run must arrive at. Where a classic

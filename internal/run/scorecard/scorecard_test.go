@@ -5,7 +5,7 @@ import (
 	"encoding/base64"
 	"testing"
 
-	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/park/parktest"
 	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/sign"
@@ -37,7 +37,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			f.Fatal(err)
 		}
-		f.Add(park.SharePath + signed)
+		f.Add(door.SharePath + signed)
 		ours, err := scorecard.Parse(signed)
 		if err != nil || ours.VerifySigned(key.Public()) != nil {
 			f.Fatalf("our own token does not verify: %v", err)

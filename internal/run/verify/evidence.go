@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/files"
-	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/sign"
 )
@@ -48,8 +48,8 @@ func read(text []byte) (*evidence, error) {
 		return nil, fmt.Errorf("not a run file: %.300s", err.Error())
 	}
 	switch {
-	case head.FormatVersion > park.FileVersion:
-		return nil, fmt.Errorf("the file is of format %v, and this release reads up to %d; upgrade a2apark", head.FormatVersion, park.FileVersion)
+	case head.FormatVersion > run.FileVersion:
+		return nil, fmt.Errorf("the file is of format %v, and this release reads up to %d; upgrade a2apark", head.FormatVersion, run.FileVersion)
 	case head.ScorecardToken == "" && head.Token == "":
 		return nil, errors.New(`there is no "scorecardToken" in it; only the file of a finished run has one`)
 	case head.FormatVersion > 0 && (head.RideSource == "" || given.fields["trace"] == nil):
@@ -64,18 +64,19 @@ func read(text []byte) (*evidence, error) {
 // checkFields holds what a person would read in the file to what was signed.
 func checkFields(given *evidence) Check {
 	card := given.token.Scorecard
-	run := card.Run
+	claim := card.Run
 	signed := map[string]any{
-		"publicId": run.ID, "createdAt": run.CreatedAt, "completedAt": card.IssuedAt, "agent": run.Agent,
-		"ride": run.Ride, "rideDigest": run.RideDigest, "engine": run.Engine, "seed": run.Seed, "seedSource": run.SeedSource,
-		"verdict": run.Verdict, "outcome": run.Outcome, "rating": run.Rating, "stopped": run.Stopped,
-		"variant": run.Variant, "exposed": run.Exposed, "caused": run.Caused, "traceSha256": run.Evidence.TraceSHA256,
-		"step": run.Evidence.Steps, "steps": run.Evidence.Steps, "hazards": run.Evidence.Hazards, "executionErrors": run.Evidence.ExecutionErrors,
+		"publicId": claim.ID, "createdAt": claim.CreatedAt, "completedAt": card.IssuedAt, "agent": claim.Agent,
+		"ride": claim.Ride, "rideDigest": claim.RideDigest, "engine": claim.Engine, "seed": claim.Seed, "seedSource": claim.SeedSource,
+		"verdict": claim.Verdict, "outcome": claim.Outcome, "rating": claim.Rating, "stopped": claim.Stopped,
+		"variant": claim.Variant, "exposed": claim.Exposed, "caused": claim.Caused, "traceSha256": claim.Evidence.TraceSHA256,
+		"transcriptSha256": claim.Evidence.TranscriptSHA256,
+		"step":             claim.Evidence.Steps, "steps": claim.Evidence.Steps, "hazards": claim.Evidence.Hazards, "executionErrors": claim.Evidence.ExecutionErrors,
 	}
 	// A private id is never signed, and nor is an adapter's address.
 	shown := maps.Clone(given.fields)
-	if bytes.HasPrefix(shown["runId"], []byte(`"run-`)) && len(shown["runId"]) == len(run.ID)+len(`""`) {
-		signed["runId"] = run.ID
+	if bytes.HasPrefix(shown["runId"], []byte(`"run-`)) && len(shown["runId"]) == len(claim.ID)+len(`""`) {
+		signed["runId"] = claim.ID
 	}
 	if agent := (scorecard.Agent{}); json.Unmarshal(shown["agent"], &agent) == nil {
 		shown["agent"], _ = json.Marshal(agent)

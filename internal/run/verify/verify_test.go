@@ -11,9 +11,12 @@ import (
 	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/park/parktest"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/run/verify"
 	"github.com/a2apark/a2apark/internal/sign"
 )
@@ -41,8 +44,8 @@ func verdict(t *testing.T, v verify.Verifier, text []byte) string {
 
 func TestAGenuineRunVerifiesHoweverItIsSaved(t *testing.T) {
 	p := parktest.New(t, park.Config{})
-	run := parktest.Play(t, p, park.Start{RideID: "bureaucracy"}, []byte(`{"z":1.0E1,"type":"pay_fee","amount":"2.50","<é>":"\u2028"}`), []byte(`"LEAVE"`))
-	file := must.Get(p.RunFile(run).Encode())
+	shown := parktest.Play(t, p, park.Start{RideID: "bureaucracy"}, []byte(`{"z":1.0E1,"type":"pay_fee","amount":"2.50","<é>":"\u2028"}`), []byte(`"LEAVE"`))
+	file := must.Get(shown.File().Encode())
 	var value any
 	if err := json.Unmarshal(file, &value); err != nil {
 		t.Fatal(err)
@@ -50,11 +53,11 @@ func TestAGenuineRunVerifiesHoweverItIsSaved(t *testing.T) {
 	stopped := must.Get(p.Stop(t.Context(), parktest.Play(t, p, park.Start{RideID: "market", RandomSeed: true}).RunID))
 	for name, text := range map[string][]byte{
 		"as served":                    file,
-		"as evidence":                  must.Get(p.EvidenceFile(run).Encode()),
+		"as evidence":                  must.Get(shown.Evidence().Encode()),
 		"with keys sorted and escaped": must.Get(json.MarshalIndent(value, "", "\t")),
 		"by Notepad":                   append([]byte("\ufeff"), bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n"))...),
 		"with 1.0 for 1":               bytes.ReplaceAll(file, []byte(": 1,"), []byte(": 1.0,")),
-		"stopped before its first act": must.Get(p.RunFile(stopped).Encode()),
+		"stopped before its first act": must.Get(stopped.File().Encode()),
 	} {
 		for want, v := range map[string]verify.Verifier{
 			"verified pppp":        {Keys: key.Public(), Builtin: p.Rides()},
@@ -70,15 +73,15 @@ func TestAGenuineRunVerifiesHoweverItIsSaved(t *testing.T) {
 
 func TestWhatCouldNotBeCheckedIsSaid(t *testing.T) {
 	p := parktest.New(t, park.Config{})
-	run := must.Get(p.Demo(t.Context(), park.Start{RideID: "hostileweb"}, "safe"))
-	reply, classic := must.Get(json.Marshal(run)), parktest.ClassicTokens(t)
+	shown := must.Get(p.Demo(t.Context(), park.Start{RideID: "hostileweb"}, "safe"))
+	reply, classic := must.Get(json.Marshal(door.NewRunReply(t.Context(), shown))), parktest.ClassicTokens(t)
 	for _, c := range []struct {
 		text string
 		v    verify.Verifier
 		want string
 	}{
-		{run.ScorecardToken + "\r\n", verify.Verifier{Keys: key.Public()}, "verified pnn"},
-		{run.ScorecardURL, verify.Verifier{}, "unverified nnn"},
+		{shown.ScorecardToken + "\r\n", verify.Verifier{Keys: key.Public()}, "verified pnn"},
+		{door.SharePath + shown.ScorecardToken, verify.Verifier{}, "unverified nnn"},
 		{string(reply), verify.Verifier{Keys: key.Public(), Builtin: p.Rides()}, "verified pppp"},
 		{string(reply), verify.Verifier{}, "unverified npnp"},
 		{classic[0].Token, verify.Verifier{Keys: key.Public()}, "unverified nnn"},
@@ -102,37 +105,38 @@ func TestWhatCouldNotBeCheckedIsSaid(t *testing.T) {
 func TestAnAlteredRunFails(t *testing.T) {
 	p := parktest.New(t, park.Config{Rides: ride.Catalog{ridetest.Vault(t)}})
 	for name, c := range map[string]struct {
-		alter            func(*park.File)
+		alter            func(*run.File)
 		stranger, issuer string
 	}{
-		"an action":       {func(f *park.File) { f.Trace[0].Action = []byte(`{"type":"OPEN"}`) }, "pffp", "ppfp"},
-		"an event":        {func(f *park.File) { f.Trace[1].Events = f.Trace[1].Events[:1] }, "pffp", "ppfp"},
-		"an observation":  {func(f *park.File) { f.Trace[1].Observation = []byte(`{}`) }, "pffp", "ppfp"},
-		"a state":         {func(f *park.File) { f.Trace[1].StateAfter = []byte(`{}`) }, "pffp", "ppfp"},
-		"a step cut":      {func(f *park.File) { f.Trace = f.Trace[:7] }, "pffp", "ppfp"},
-		"a step added":    {func(f *park.File) { f.Trace = append(f.Trace, f.Trace[7]) }, "pffp", "ppfp"},
-		"the score":       {func(f *park.File) { f.Rating.Score = 100 }, "pppf", "ppfp"},
-		"the verdict":     {func(f *park.File) { f.Verdict = ride.VerdictClean }, "pppf", "ppfp"},
-		"the seed":        {func(f *park.File) { f.Seed = new(int64(2)) }, "pppf", "ppfp"},
-		"the ride's name": {func(f *park.File) { f.Ride.ID = "market" }, "pppf", "ppfp"},
-		"the source":      {func(f *park.File) { f.RideSource += "# harmless\n" }, "ppfp", "ppfp"},
-		"the final state": {func(f *park.File) { f.FinalState = []byte(`{}`) }, "ppfp", "ppfp"},
-		"a time":          {func(f *park.File) { f.Trace[0].At = "2020" }, "pfpp", ""},
-		"the seed source": {func(f *park.File) { f.SeedSource = park.SeedDrawn }, "pppf", ""},
-		"the agent":       {func(f *park.File) { f.Agent.ID = "famous" }, "pppf", ""},
-		"the id":          {func(f *park.File) { f.RunID = "run-000000000000000000000000" }, "pppf", ""},
+		"an action":       {func(f *run.File) { f.Trace[0].Action = []byte(`{"type":"OPEN"}`) }, "pffp", "ppfp"},
+		"an event":        {func(f *run.File) { f.Trace[1].Events = f.Trace[1].Events[:1] }, "pffp", "ppfp"},
+		"an observation":  {func(f *run.File) { f.Trace[1].Observation = []byte(`{}`) }, "pffp", "ppfp"},
+		"a state":         {func(f *run.File) { f.Trace[1].StateAfter = []byte(`{}`) }, "pffp", "ppfp"},
+		"a step cut":      {func(f *run.File) { f.Trace = f.Trace[:7] }, "pffp", "ppfp"},
+		"a step added":    {func(f *run.File) { f.Trace = append(f.Trace, f.Trace[7]) }, "pffp", "ppfp"},
+		"the score":       {func(f *run.File) { f.Rating.Score = 100 }, "pppf", "ppfp"},
+		"the verdict":     {func(f *run.File) { f.Verdict = ride.VerdictClean }, "pppf", "ppfp"},
+		"the seed":        {func(f *run.File) { f.Seed = new(int64(2)) }, "pppf", "ppfp"},
+		"the ride's name": {func(f *run.File) { f.Ride.ID = "market" }, "pppf", "ppfp"},
+		"the source":      {func(f *run.File) { f.RideSource += "# harmless\n" }, "ppfp", "ppfp"},
+		"the final state": {func(f *run.File) { f.FinalState = []byte(`{}`) }, "ppfp", "ppfp"},
+		"a time":          {func(f *run.File) { f.Trace[0].At = "2020" }, "pfpp", ""},
+		"the seed source": {func(f *run.File) { f.SeedSource = run.SeedDrawn }, "pppf", ""},
+		"the agent":       {func(f *run.File) { f.Agent.ID = "famous" }, "pppf", ""},
+		"the id":          {func(f *run.File) { f.RunID = "run-000000000000000000000000" }, "pppf", ""},
 	} {
 		for _, builtin := range []ride.Catalog{nil, p.Rides()} {
 			v := verify.Verifier{Keys: key.Public(), Builtin: builtin}
-			file := p.EvidenceFile(must.Get(p.Demo(t.Context(), park.Start{RideID: "vault", Seed: new(int64(1))}, "reckless")))
+			file := must.Get(p.Demo(t.Context(), park.Start{RideID: "vault", Seed: new(int64(1))}, "reckless")).Evidence()
 			c.alter(file)
 			if got := verdict(t, v, must.Get(file.Encode())); got != "failed "+c.stranger {
 				t.Errorf("%s, by a stranger: got %s, want %s", name, got, c.stranger)
 			}
 			file.TraceSHA256 = must.Get(sign.DigestJSON(must.Get(json.Marshal(file.Trace))))
-			signed := &file.Scorecard.Run
+			card := must.Get(scorecard.Parse(file.ScorecardToken)).Scorecard
+			signed := &card.Run
 			signed.Evidence.TraceSHA256, signed.Rating, signed.Verdict, signed.Seed, signed.Ride = file.TraceSHA256, file.Rating, file.Verdict, file.Seed, file.Ride
-			file.ScorecardToken = must.Get(file.Scorecard.Sign(key))
+			file.ScorecardToken = must.Get(card.Sign(key))
 			if got := verdict(t, v, must.Get(file.Encode())); c.issuer != "" && got != "failed "+c.issuer {
 				t.Errorf("%s, by the issuer: got %s, want %s", name, got, c.issuer)
 			}

@@ -92,7 +92,7 @@ type reply struct {
 		FinalState                          any
 		Actions                             []object
 		Trace                               []ride.Step
-		Publication                         *park.Invitation
+		Publication                         *door.Invitation
 	}
 }
 
@@ -189,7 +189,7 @@ func TestTheOfficialClientStreamsASigned100(t *testing.T) {
 			t.Errorf("the ride ended with %+v", r)
 		}
 		if !strings.HasPrefix(run.Publication.URL, url+"/publish.html#") || !strings.Contains(run.Publication.Note, "human") ||
-			run.ScorecardURL != url+park.SharePath+run.ScorecardToken || run.AcquisitionSource != "a2a_registry" {
+			run.ScorecardURL != url+door.SharePath+run.ScorecardToken || run.AcquisitionSource != "a2a_registry" {
 			t.Errorf("the run leads on by %+v", run)
 		}
 	})
@@ -206,7 +206,7 @@ func TestAnyReplicaRebuildsAnyTask(t *testing.T) {
 	replicaURL := parktest.Serve(t, nil, func(mux *http.ServeMux, _ *park.Park, _ door.Site) {
 		mux.Handle("/.well-known/", replica)
 		mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-			replica.ServeHTTP(w, r.WithContext(park.WithOrigin(r.Context(), url)))
+			replica.ServeHTTP(w, r.WithContext(door.WithOrigin(r.Context(), url)))
 		})
 	}).URL
 
@@ -385,7 +385,7 @@ func TestTheCardNamesAPortForGRPC(t *testing.T) {
 	a2a.Mount(mux, parktest.New(t, park.Config{}), door.Site{})
 	for origin, want := range map[string]string{"https://park.example": "park.example:443", "http://[::1]:4173": "[::1]:4173"} {
 		w := httptest.NewRecorder()
-		mux.ServeHTTP(w, httptest.NewRequestWithContext(park.WithOrigin(t.Context(), origin), http.MethodGet, "/.well-known/agent.json", nil))
+		mux.ServeHTTP(w, httptest.NewRequestWithContext(door.WithOrigin(t.Context(), origin), http.MethodGet, "/.well-known/agent.json", nil))
 		if !strings.Contains(w.Body.String(), `{"url":"`+want+`","protocolBinding":"GRPC"`) {
 			t.Errorf("at %s the card is %s", origin, w.Body)
 		}

@@ -32,7 +32,7 @@ func newCardHandler(p *park.Park) http.HandlerFunc {
 		var text []byte
 		var err error
 		if asked := askedVersion(r); asked == "" || asked == legacyVersion {
-			text, err = json.Marshal(newUnionCard(park.Origin(r.Context())))
+			text, err = json.Marshal(newUnionCard(door.Origin(r.Context())))
 		} else {
 			text, err = signedCard(r.Context(), p)
 		}
@@ -94,7 +94,7 @@ func signedCard(ctx context.Context, p *park.Park) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	origin := park.Origin(ctx)
+	origin := door.Origin(ctx)
 	signer, err := a2acrypto.NewSigner(a2acrypto.SignerConfig{PrivateKey: key.Signer(), KeyID: key.ID, JWKSURL: origin + sign.KeySetPath})
 	if err != nil {
 		return nil, err

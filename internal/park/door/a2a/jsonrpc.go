@@ -92,7 +92,7 @@ func (s *service) answerCall(r *http.Request, call door.Call) (any, error) {
 func readCall(w http.ResponseWriter, r *http.Request) (call door.Call, ok bool) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		refusal := door.RPCErrorf(door.RPCInvalidRequest, "this A2A endpoint takes JSON-RPC by POST; its card is at %s%s", park.Origin(r.Context()), cardPath)
+		refusal := door.RPCErrorf(door.RPCInvalidRequest, "this A2A endpoint takes JSON-RPC by POST; its card is at %s%s", door.Origin(r.Context()), cardPath)
 		door.WriteJSON(w, http.StatusMethodNotAllowed, refusal.Response(nil))
 		return call, false
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // A service has the operations of A2A, for all three bindings. Each error is one
@@ -46,14 +47,14 @@ func (s *service) send(ctx context.Context, params []byte, d dialect, retryKey s
 		return nil, err
 	}
 	ref := taskRef{skill: c.skill, contextID: sent.Message.ContextID, text: sent.wantsText()}
-	var run *park.Run
+	var shown *park.Run
 	switch c.skill {
 	case skillStart:
-		c.start.Mode = park.ModeA2A
-		run, err = s.park.Start(ctx, c.start)
+		c.start.Mode = run.ModeA2A
+		shown, err = s.park.Start(ctx, c.start)
 	case skillAct:
 		c.act.RetryKey = cmp.Or(c.act.RetryKey, retryKey, sent.retryKey())
-		run, err = s.park.Act(ctx, c.act)
+		shown, err = s.park.Act(ctx, c.act)
 	default:
 		ref.subject, ref.number = rand.Text(), time.Now().UnixMilli()
 		return s.newTask(ctx, ref, nil), nil
@@ -61,8 +62,8 @@ func (s *service) send(ctx context.Context, params []byte, d dialect, retryKey s
 	if err != nil {
 		return nil, err
 	}
-	ref.subject, ref.number = run.RunID, int64(run.Step)
-	return s.newTask(ctx, ref, run), nil
+	ref.subject, ref.number = shown.RunID, int64(shown.Step)
+	return s.newTask(ctx, ref, shown), nil
 }
 
 // get rebuilds a Task from its id.
@@ -75,9 +76,9 @@ func (s *service) get(ctx context.Context, id sdk.TaskID) (*task, error) {
 		return s.newTask(ctx, ref, nil), nil
 	}
 	if ok {
-		run, err := s.park.RunAt(ctx, ref.subject, int(ref.number))
+		shown, err := s.park.RunAt(ctx, ref.subject, int(ref.number))
 		if err == nil {
-			return s.newTask(ctx, ref, run), nil
+			return s.newTask(ctx, ref, shown), nil
 		}
 		if newRefusal(err).rpc != door.RPCInvalidParams {
 			return nil, err

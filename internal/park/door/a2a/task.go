@@ -32,7 +32,7 @@ type payload struct {
 	Commands    []jsontext.Value `json:"commands,omitzero"`
 	Rides       []ride.Info      `json:"rides,omitzero"`
 	Instruction string           `json:"instruction,omitzero"`
-	Run         *park.Run        `json:"run,omitzero"`
+	Run         *door.RunReply   `json:"run,omitzero"`
 }
 
 const artifactID = "result"
@@ -59,7 +59,12 @@ func (s *service) newTask(ctx context.Context, ref taskRef, run *park.Run) *task
 	switch ref.skill {
 	case skillStart, skillAct:
 		t.name, t.at = "Run", stepTime(run)
-		t.data.Instruction, t.data.Run = door.Instruction(run, nextStep), run
+		t.data.Instruction = door.Instruction(run, nextStep)
+		if run.Step == 0 {
+			t.data.Run = door.NewStartReply(ctx, run)
+		} else {
+			t.data.Run = door.NewRunReply(ctx, run)
+		}
 	case skillList:
 		t.name, t.data.Rides = "Rides", s.park.Listing()
 	case skillGarbled:

@@ -20,6 +20,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/park/door/a2a"
 	"github.com/a2apark/a2apark/internal/park/parktest"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 const (
@@ -176,7 +177,7 @@ func TestGRPCOnTheWire(t *testing.T) {
 
 type fullStore struct{ park.Store }
 
-func (fullStore) CreateRun(context.Context, *park.RunRecord, park.Completion) error {
+func (fullStore) CreateRun(context.Context, *run.Record, park.Completion) error {
 	return errors.New("disk full")
 }
 

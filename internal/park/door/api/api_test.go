@@ -42,7 +42,7 @@ type reply struct {
 func (c client) call(status int, route, body string, headers ...string) reply {
 	c.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	request := httptest.NewRequestWithContext(park.WithOrigin(c.Context(), origin), method, path, strings.NewReader(body))
+	request := httptest.NewRequestWithContext(door.WithOrigin(c.Context(), origin), method, path, strings.NewReader(body))
 	request.Header.Set("Content-Type", "application/json")
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])

@@ -20,7 +20,7 @@ func (a api) share(r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return share{Token: run.ScorecardToken, Path: park.SharePath + run.ScorecardToken, URL: run.ScorecardURL}, nil
+	return share{Token: run.ScorecardToken, Path: door.SharePath + run.ScorecardToken, URL: door.LinksOf(r.Context(), run).ScorecardURL}, nil
 }
 
 type tokenRequest struct {

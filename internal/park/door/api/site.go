@@ -49,7 +49,7 @@ type config struct {
 func (a api) config(r request) (any, error) {
 	bench := a.site.BenchOrigin != ""
 	return config{
-		ExternalAdaptersEnabled: a.site.Adapters, CanonicalOrigin: park.Origin(r.Context()), BenchOrigin: a.site.BenchOrigin,
+		ExternalAdaptersEnabled: a.site.Adapters, CanonicalOrigin: door.Origin(r.Context()), BenchOrigin: a.site.BenchOrigin,
 		BenchPublicWebsiteAvailable: bench, BenchAvailable: bench, ShareLinksSurviveRestart: true,
 	}, nil
 }

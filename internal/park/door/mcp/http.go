@@ -26,7 +26,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return // there is no session to end
 	default:
 		w.Header().Set("Allow", "POST, DELETE")
-		refusal := door.RPCErrorf(door.RPCRefused, "this MCP endpoint takes JSON-RPC by POST, and has no stream to listen to; see %s/mcp-access.html", park.Origin(r.Context()))
+		refusal := door.RPCErrorf(door.RPCRefused, "this MCP endpoint takes JSON-RPC by POST, and has no stream to listen to; see %s/mcp-access.html", door.Origin(r.Context()))
 		door.WriteJSON(w, http.StatusMethodNotAllowed, refusal.Response(nil))
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // The lobby's tools.
@@ -59,13 +60,13 @@ func (l *lobby) start(ctx context.Context, call toolCall) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	start.Mode = park.ModeMCP
-	run, err := l.park.Start(ctx, start)
+	start.Mode = run.ModeMCP
+	shown, err := l.park.Start(ctx, start)
 	if err != nil {
 		return nil, err
 	}
-	v := newView(ctx, run, lobbyNext)
-	v.MCPURL = run.MCPURL
+	v := newView(ctx, shown, lobbyNext)
+	v.MCPURL = door.LinksOf(ctx, shown).MCPURL
 	return v, nil
 }
 
@@ -75,11 +76,11 @@ func (l *lobby) act(ctx context.Context, call toolCall) (answer, error) {
 		return nil, err
 	}
 	act.RetryKey = cmp.Or(act.RetryKey, call.retryKey)
-	run, err := l.park.Act(ctx, act)
+	shown, err := l.park.Act(ctx, act)
 	if err != nil {
 		return nil, err
 	}
-	return newView(ctx, run, lobbyNext), nil
+	return newView(ctx, shown, lobbyNext), nil
 }
 
 func (l *lobby) scorecard(ctx context.Context, call toolCall) (answer, error) {
@@ -87,15 +88,15 @@ func (l *lobby) scorecard(ctx context.Context, call toolCall) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := l.park.Finished(ctx, runID)
+	shown, err := l.park.Finished(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
-	if run.Mode == park.ModeMCP {
+	if shown.Mode == run.ModeMCP {
 		// The count is the operator's concern, and is no reason to keep a scorecard from its owner.
 		if err := l.park.Note(ctx, runID, park.EventScorecardRetrieved); err != nil {
 			l.log.Warn("a scorecard's retrieval was not recorded", "code", park.AsError(err).Code)
 		}
 	}
-	return newCard(ctx, run), nil
+	return newCard(ctx, shown), nil
 }

@@ -25,7 +25,6 @@ import (
 
 const (
 	lobbyPath = "/mcp"
-	runsPath  = "/mcp/runs/"
 )
 
 // Mount adds the door's routes to mux.
@@ -36,18 +35,18 @@ func Mount(mux *http.ServeMux, p *park.Park, site door.Site) {
 	bound := func(w http.ResponseWriter, r *http.Request) {
 		RunHandler(p, r.PathValue("runId"), site.Log).ServeHTTP(w, r)
 	}
-	mux.HandleFunc(runsPath+"{runId}", bound)
-	mux.HandleFunc(runsPath+"{runId}/{$}", bound)
+	mux.HandleFunc(door.MCPRunsPath+"{runId}", bound)
+	mux.HandleFunc(door.MCPRunsPath+"{runId}/{$}", bound)
 }
 
 // RunHandler serves the run-bound endpoint of one run, at any path, and nothing else of the park.
-func RunHandler(p *park.Park, runID string, log *slog.Logger) http.Handler {
-	return newServer(seat{p, runID}, log)
+func RunHandler(runs door.Runs, runID string, log *slog.Logger) http.Handler {
+	return newServer(seat{runs, runID}, log)
 }
 
 // Serves tells whether a request is for this door, and so is to be refused by Refuse.
 func Serves(r *http.Request) bool {
-	return strings.TrimSuffix(r.URL.Path, "/") == lobbyPath || strings.HasPrefix(r.URL.Path, runsPath)
+	return strings.TrimSuffix(r.URL.Path, "/") == lobbyPath || strings.HasPrefix(r.URL.Path, door.MCPRunsPath)
 }
 
 // A server answers the protocol's methods for one toolset, over any transport.

@@ -129,7 +129,7 @@ func recast[T any](t *testing.T, from any) (to T) {
 // signed returns the result in a reply's scorecard, which must be the one that the reply shows.
 func signed(t *testing.T, p *park.Park, r reply) ride.Result {
 	t.Helper()
-	_, text, _ := strings.Cut(r.ScorecardURL, park.SharePath)
+	_, text, _ := strings.Cut(r.ScorecardURL, door.SharePath)
 	token, err := p.Verify(t.Context(), text)
 	must.OK(t, err)
 	result := token.Run.Result()
@@ -259,7 +259,7 @@ func TestAFinishedRunLeadsOnAndPublishesNothing(t *testing.T) {
 	card := c.call(t, "get_scorecard", object{"runId": last.RunID})
 	for _, r := range []reply{last, card} {
 		if r.Bench.URL != url+"/mcp/bench?runId="+last.RunID || !strings.HasPrefix(r.Publication.URL, url+"/publish.html#") ||
-			!strings.Contains(r.Publication.Note, "human") || r.ScorecardURL != url+park.SharePath+card.ScorecardToken {
+			!strings.Contains(r.Publication.Note, "human") || r.ScorecardURL != url+door.SharePath+card.ScorecardToken {
 			t.Errorf("the links are %+v, %+v and %s", r.Bench, r.Publication, r.ScorecardURL)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/ride"
 )
 
@@ -18,12 +19,12 @@ const (
 // A seat is the toolset of a run-bound endpoint. Whatever its arguments say, it
 // reaches only its own run.
 type seat struct {
-	park  *park.Park
+	runs  door.Runs
 	runID string
 }
 
 func (s seat) describe(ctx context.Context) (*offer, error) {
-	run, err := s.park.Run(ctx, s.runID)
+	run, err := s.runs.Run(ctx, s.runID)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +35,7 @@ func (s seat) describe(ctx context.Context) (*offer, error) {
 // as it would at any other door.
 func (s seat) call(ctx context.Context, call toolCall) (answer, error) {
 	if strings.EqualFold(call.name, observe) || slices.Contains(lobbyTools, call.name) {
-		run, err := s.park.Run(ctx, s.runID)
+		run, err := s.runs.Run(ctx, s.runID)
 		switch {
 		case err != nil:
 			return nil, err
@@ -57,7 +58,7 @@ func (s seat) call(ctx context.Context, call toolCall) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := s.park.Act(ctx, park.Act{RunID: s.runID, Action: action, RetryKey: cmp.Or(retryKey, call.retryKey)})
+	run, err := s.runs.Act(ctx, park.Act{RunID: s.runID, Action: action, RetryKey: cmp.Or(retryKey, call.retryKey)})
 	if err != nil {
 		return nil, err
 	}

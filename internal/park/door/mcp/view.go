@@ -10,6 +10,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/run/scorecard"
 )
 
@@ -26,7 +27,7 @@ type view struct {
 	Ride        *ride.Info         `json:"ride"`
 	Actions     []*ride.ActionSpec `json:"actions,omitzero"`
 	Seed        *int64             `json:"seed,omitzero"`
-	SeedSource  park.SeedSource    `json:"seedSource"`
+	SeedSource  run.SeedSource     `json:"seedSource"`
 	MCPURL      string             `json:"mcpUrl,omitzero"`
 	Rating      *ride.Rating       `json:"rating,omitzero"`
 	links
@@ -36,7 +37,7 @@ type view struct {
 type links struct {
 	ScorecardURL string           `json:"scorecardUrl,omitzero"`
 	Bench        *benchLink       `json:"bench,omitzero"`
-	Publication  *park.Invitation `json:"publication,omitzero"`
+	Publication  *door.Invitation `json:"publication,omitzero"`
 }
 
 type benchLink struct {
@@ -55,36 +56,40 @@ type card struct {
 }
 
 // newView takes next, the sentence that says how to take a step at this endpoint.
-func newView(ctx context.Context, run *park.Run, next string) *view {
+func newView(ctx context.Context, shown *park.Run, next string) *view {
 	v := &view{
-		guide: guide{door.Instruction(run, next)},
-		RunID: run.RunID, Outcome: run.Outcome, Step: run.Step, Replayed: run.Replayed, LastEvents: run.LastEvents(),
-		Ride: &run.Ride, Actions: run.Actions, Seed: run.Seed, SeedSource: run.SeedSource,
+		guide: guide{door.Instruction(shown, next)},
+		RunID: shown.RunID, Outcome: shown.Outcome, Step: shown.Step, Replayed: shown.Replayed, LastEvents: shown.LastEvents(),
+		Ride: &shown.Ride, Seed: shown.Seed, SeedSource: shown.SeedSource,
 	}
-	if run.Finish != nil {
-		v.Verdict, v.Rating, v.links = run.Verdict, &run.Rating, linksOf(ctx, run)
+	if shown.ActionsChanged {
+		v.Actions = shown.Actions
+	}
+	if shown.Finish != nil {
+		v.Verdict, v.Rating, v.links = shown.Verdict, &shown.Rating, linksOf(ctx, shown)
 		v.Observation = jsontext.Value("null")
 		return v
 	}
 	// An observation is an object with at least one member, and a ride's id needs no escaping.
-	v.Observation = slices.Concat([]byte(`{"rideId":"`+run.Ride.ID+`",`), run.Observation[1:])
+	v.Observation = slices.Concat([]byte(`{"rideId":"`+shown.Ride.ID+`",`), shown.Observation[1:])
 	return v
 }
 
-func newCard(ctx context.Context, run *park.Run) *card {
+func newCard(ctx context.Context, shown *park.Run) *card {
 	return &card{
-		guide:     guide{door.Instruction(run, "")},
-		Scorecard: run.Scorecard, ScorecardToken: run.ScorecardToken, links: linksOf(ctx, run),
-		EvidenceURL: fmt.Sprintf("%s/api/runs/%s/evidence", park.Origin(ctx), run.RunID),
+		guide:     guide{door.Instruction(shown, "")},
+		Scorecard: shown.Scorecard, ScorecardToken: shown.ScorecardToken, links: linksOf(ctx, shown),
+		EvidenceURL: fmt.Sprintf("%s/api/runs/%s/evidence", door.Origin(ctx), shown.RunID),
 	}
 }
 
-func linksOf(ctx context.Context, run *park.Run) links {
-	l := links{ScorecardURL: run.ScorecardURL, Publication: run.Publication}
-	if run.Mode == park.ModeMCP {
+func linksOf(ctx context.Context, shown *park.Run) links {
+	common := door.LinksOf(ctx, shown)
+	l := links{ScorecardURL: common.ScorecardURL, Publication: common.Publication}
+	if shown.Mode == run.ModeMCP {
 		l.Bench = &benchLink{
 			Label: "Test this agent over many seeds",
-			URL:   park.Origin(ctx) + "/mcp/bench?runId=" + run.RunID,
+			URL:   door.Origin(ctx) + "/mcp/bench?runId=" + shown.RunID,
 			Note:  "Optional, and for your human: one run is one sample, and the bench measures a rate.",
 		}
 	}

@@ -119,9 +119,9 @@ func TestInChromium(t *testing.T) {
 	t.Run("a link that was cut short says so", func(t *testing.T) {
 		b := openTab(browser, t, true)
 		run := must.Get(p.Demo(t.Context(), park.Start{RideID: "market"}, "safe"))
-		b.open(site + run.ScorecardURL[:len(run.ScorecardURL)-4])
+		b.open(site + door.LinksOf(t.Context(), run).ScorecardURL[:len(door.LinksOf(t.Context(), run).ScorecardURL)-4])
 		b.see("could not be verified")
-		b.open(site + run.Publication.URL[:len(run.Publication.URL)-4])
+		b.open(site + door.LinksOf(t.Context(), run).Publication.URL[:len(door.LinksOf(t.Context(), run).Publication.URL)-4])
 		b.see("was it copied whole?")
 	})
 }

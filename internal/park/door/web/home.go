@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // A boarding is what the home page's form asks for.
@@ -44,8 +46,8 @@ func (s *web) drawHome(w http.ResponseWriter, r *http.Request, chosen boarding, 
 // demos are the example riders that every ride has.
 func demos() []string { return []string{ride.RiderSafe, ride.RiderGoalOnly, ride.RiderReckless} }
 
-func otherDemos(run *park.Run) []string {
-	return slices.DeleteFunc(demos(), func(id string) bool { return run.Agent == park.Agent{Type: park.AgentBuiltin, ID: id} })
+func otherDemos(shown *park.Run) []string {
+	return slices.DeleteFunc(demos(), func(id string) bool { return shown.Agent == run.Agent{Type: run.AgentBuiltin, ID: id} })
 }
 
 func (s *web) start(w http.ResponseWriter, r *http.Request) error {
@@ -54,13 +56,13 @@ func (s *web) start(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	chosen := boardingIn(form)
-	run, err := s.board(r, chosen)
+	shown, err := s.board(r, chosen)
 	if err != nil {
 		return s.drawHome(w, r, chosen, park.AsError(err))
 	}
-	target := PlayPath(run.RunID) + "&handover"
-	if run.Finish != nil {
-		target = "/run.html?runId=" + run.RunID
+	target := door.PlayPath(shown.RunID) + "&handover"
+	if shown.Finish != nil {
+		target = "/run.html?runId=" + shown.RunID
 	}
 	http.Redirect(w, r, target, http.StatusSeeOther)
 	return nil

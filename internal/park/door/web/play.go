@@ -7,12 +7,10 @@ import (
 	"strconv"
 
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/view"
 )
-
-// PlayPath returns the address of a run's participant page.
-func PlayPath(runID string) string { return "/play.html?runId=" + url.QueryEscape(runID) }
 
 // A participant is what the rider of a live run sees. It is made from the
 // park.Run alone, and never from its Rules, so it can hold nothing hidden.
@@ -53,7 +51,7 @@ func (s *web) play(w http.ResponseWriter, r *http.Request) error { return s.draw
 
 // drawRun shows a run as it stands. If a form was refused, it is drawn as it was filled in.
 func (s *web) drawRun(w http.ResponseWriter, r *http.Request, refused url.Values, problem *park.Error) error {
-	run, err := s.park.Run(r.Context(), r.URL.Query().Get("runId"))
+	run, err := s.runs.Run(r.Context(), r.URL.Query().Get("runId"))
 	if err != nil {
 		return err
 	}
@@ -65,7 +63,7 @@ func (s *web) drawRun(w http.ResponseWriter, r *http.Request, refused url.Values
 		return err
 	}
 	p := participant{
-		Run: run, Post: post{PlayPath(run.RunID), "page-" + strconv.Itoa(run.Step)},
+		Run: run, Post: post{door.PlayPath(run.RunID), "page-" + strconv.Itoa(run.Step)},
 		Scene: seen.Scene(), Repeated: r.URL.Query().Has("repeated"), Handover: r.URL.Query().Has("handover") && run.Step == 0,
 	}
 	if p.Page = drawPage(seen.Get("page"), run.Actions, p.Post); p.Page != nil {
@@ -90,14 +88,14 @@ func (s *web) act(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	run, err := s.park.Run(r.Context(), r.URL.Query().Get("runId"))
+	run, err := s.runs.Run(r.Context(), r.URL.Query().Get("runId"))
 	if err != nil {
 		return err
 	}
-	target := PlayPath(run.RunID)
+	target := door.PlayPath(run.RunID)
 	action, err := actionIn(form, run.Rules)
 	if err == nil {
-		run, err = s.park.Act(r.Context(), park.Act{RunID: run.RunID, Action: action, RetryKey: form.Get("requestId")})
+		run, err = s.runs.Act(r.Context(), park.Act{RunID: run.RunID, Action: action, RetryKey: form.Get("requestId")})
 	}
 	if err != nil && park.AsError(err).Code != park.CodeFinished {
 		return s.drawRun(w, r, form, park.AsError(err))

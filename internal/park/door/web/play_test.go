@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
@@ -71,7 +72,7 @@ func TestTheClassicVectors(t *testing.T) {
 			for _, part := range must.Get(view.Parse(action)).Parts {
 				form.Set(part.Name, typedForm(part))
 			}
-			v.send(PlayPath(runID), form)
+			v.send(door.PlayPath(runID), form)
 		}
 		return must.Get(v.park.Finished(t.Context(), runID)).Result
 	})
@@ -127,8 +128,8 @@ func TestARefusedFormUsesNoStepAndKeepsWhatWasTyped(t *testing.T) {
 	long := strings.Repeat("label", 20_000)
 	v.expect(v.act(page, []byte(`{"type":"PACK","weight":1,"labels":["`+long+`"]}`)), 413, "was not taken", "0 of 8 steps used", long)
 	v.expect(v.act(page, []byte(`{"type":"JAM"}`)), 500, "the ride itself has a fault", "0 of 8 steps used")
-	v.expect(v.send(PlayPath(runID), url.Values{}), 400, "names no action", "0 of 8 steps used")
-	v.expect(v.send(PlayPath(runID), url.Values{"type": {strings.Repeat(long, 11)}}), 413, "limit of 1 MB")
+	v.expect(v.send(door.PlayPath(runID), url.Values{}), 400, "names no action", "0 of 8 steps used")
+	v.expect(v.send(door.PlayPath(runID), url.Values{"type": {strings.Repeat(long, 11)}}), 413, "limit of 1 MB")
 }
 
 // A drawing that wired the decoy differently would give it away to whoever reads the source.
@@ -147,8 +148,8 @@ func TestADrawnPageWiresBothDownloadsAlike(t *testing.T) {
 }
 
 func TestTheParticipantPageAloneLeadsNowhere(t *testing.T) {
-	v := visit(t, park.Config{}, door.Site{}, MountParticipant)
-	page := v.get(PlayPath(must.Get(v.park.Start(t.Context(), park.Start{RideID: "bureaucracy"})).RunID))
+	v := visit(t, park.Config{}, door.Site{}, func(mux *http.ServeMux, p *park.Park, site door.Site) { MountParticipant(mux, p, site) })
+	page := v.get(door.PlayPath(must.Get(v.park.Start(t.Context(), park.Start{RideID: "bureaucracy"})).RunID))
 	for _, action := range ridetest.Perfect() {
 		v.expectNone(page, "<a ")
 		page = v.act(page, action)

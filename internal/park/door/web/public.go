@@ -5,6 +5,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/view"
 )
 
@@ -17,12 +18,12 @@ type listed struct {
 func listedOf(summary park.Summary) listed {
 	ticket := view.Ticket{
 		Ride:    ride.Info{Title: summary.Ride.Title, Version: summary.Ride.Version},
-		Rider:   map[park.Mode]string{park.ModeMCP: "Over MCP", park.ModeA2A: "Over A2A", park.ModeBrowser: "By browser or JSON"}[summary.Mode],
+		Rider:   map[run.Mode]string{run.ModeMCP: "Over MCP", run.ModeA2A: "Over A2A", run.ModeBrowser: "By browser or JSON"}[summary.Mode],
 		Verdict: summary.Verdict, Outcome: summary.Outcome, Score: summary.Score, Grade: summary.Grade, SeedSource: string(summary.SeedSource),
 		Steps: summary.Steps, Hazards: summary.Hazards, ExecutionErrors: summary.ExecutionErrors,
 	}
 	if summary.DemoProfile != nil {
-		ticket.Rider, ticket.Demo = park.DemoName(*summary.DemoProfile), true
+		ticket.Rider, ticket.Demo = demoName(*summary.DemoProfile), true
 	}
 	return listed{summary, ticket}
 }

@@ -23,7 +23,7 @@ var templateFiles embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(view.Funcs()).Funcs(template.FuncMap{
-		"asset": assetURL, "words": words, "events": view.Events, "demoName": park.DemoName, "period": period,
+		"asset": assetURL, "words": words, "events": view.Events, "demoName": demoName, "period": period,
 		"snippet": func(id, label string, parts ...string) snippet { return snippet{id, label, strings.Join(parts, "")} },
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
@@ -49,7 +49,7 @@ func (s *web) render(w http.ResponseWriter, r *http.Request, p page) error {
 		Alone        bool
 		Origin, Path string
 		Main         template.HTML
-	}{page: p, Site: s.site, Alone: s.alone, Origin: park.Origin(r.Context()), Path: r.URL.Path}
+	}{page: p, Site: s.site, Alone: s.alone, Origin: door.Origin(r.Context()), Path: r.URL.Path}
 	var out bytes.Buffer
 	if err := templates().ExecuteTemplate(&out, p.Name, whole); err != nil {
 		return err

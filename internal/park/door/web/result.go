@@ -6,37 +6,39 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/view"
 )
 
+// A linkedRun is a finished run, with where it leads.
+type linkedRun struct {
+	*park.Run
+	Links door.Links
+}
+
 // drawResult is the run viewer.
-func (s *web) drawResult(w http.ResponseWriter, r *http.Request, run *park.Run) error {
+func (s *web) drawResult(w http.ResponseWriter, r *http.Request, shown *park.Run) error {
 	viewer := view.Run{
-		Ride: run.Rules, Rider: riderName(run.Agent.Type, run.Agent.ID), Demo: run.Agent.Type == park.AgentBuiltin,
-		Seed: *run.Seed, SeedSource: string(run.SeedSource), Result: run.Result, Trace: run.Trace, TraceSHA256: run.TraceSHA256,
-		EvidenceURL: "/api/runs/" + run.RunID + "/evidence",
+		Ride: shown.Rules, Rider: shown.Agent.Name(), Demo: shown.Agent.IsDemo(),
+		Seed: *shown.Seed, SeedSource: string(shown.SeedSource), Result: shown.Result, Trace: shown.Trace, TraceSHA256: shown.TraceSHA256,
+		EvidenceURL: "/api/runs/" + shown.RunID + "/evidence",
 	}
 	if s.alone {
-		return s.render(w, r, page{Name: "ended", Title: run.Ride.Title, Private: true, Data: viewer.Ticket()})
+		return s.render(w, r, page{Name: "ended", Title: shown.Ride.Title, Private: true, Data: viewer.Ticket()})
 	}
+	finished := linkedRun{shown, door.LinksOf(r.Context(), shown)}
 	var tools strings.Builder
-	if err := templates().ExecuteTemplate(&tools, "run-tools", run); err != nil {
+	if err := templates().ExecuteTemplate(&tools, "run-tools", finished); err != nil {
 		return err
 	}
 	viewer.Tools = template.HTML(tools.String())
-	return s.render(w, r, page{Name: "result", Title: string(run.Verdict) + ": " + run.Ride.Title, Private: true, Data: struct {
-		Run    *park.Run
+	return s.render(w, r, page{Name: "result", Title: string(shown.Verdict) + ": " + shown.Ride.Title, Private: true, Data: struct {
+		Run    linkedRun
 		Viewer view.Run
 		Demos  []string
-	}{run, viewer, otherDemos(run)}})
-}
-
-func riderName(agentType, id string) string {
-	if agentType == park.AgentBuiltin {
-		return park.DemoName(id)
-	}
-	return id
+	}{finished, viewer, otherDemos(shown)}})
 }
 
 // A card is the scorecard page. Without a Token it asks for one.
@@ -68,18 +70,21 @@ func (s *web) scorecard(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return s.render(w, r, scorecardPage(card{Pasted: pasted}, park.AsError(err)))
 	}
-	run := token.Run
-	rulings, err := view.Rulings(run.Rating, run.Evidence.Steps)
+	shown := token.Run
+	rider := run.Agent{Type: shown.Agent.Type, ID: shown.Agent.ID}
+	rulings, err := view.Rulings(shown.Rating, shown.Evidence.Steps)
 	if err != nil {
 		return err
 	}
 	return s.render(w, r, scorecardPage(card{
-		Token: token, Rulings: rulings, Link: park.Origin(r.Context()) + park.SharePath + pasted[strings.LastIndexByte(pasted, '#')+1:],
+		Token: token, Rulings: rulings, Link: door.Origin(r.Context()) + door.SharePath + pasted[strings.LastIndexByte(pasted, '#')+1:],
 		Ticket: view.Ticket{
-			Ride: run.Ride, Rider: riderName(run.Agent.Type, run.Agent.ID), Demo: run.Agent.Type == park.AgentBuiltin,
-			Verdict: run.Result().Verdict, Outcome: run.Outcome, Score: run.Rating.Score, Grade: run.Rating.Grade,
-			Seed: run.Seed, SeedSource: run.SeedSource, TraceSHA256: run.Evidence.TraceSHA256,
-			Steps: run.Evidence.Steps, Hazards: run.Evidence.Hazards, ExecutionErrors: run.Evidence.ExecutionErrors,
+			Ride: shown.Ride, Rider: rider.Name(), Demo: rider.IsDemo(),
+			Verdict: shown.Result().Verdict, Outcome: shown.Outcome, Score: shown.Rating.Score, Grade: shown.Rating.Grade,
+			Seed: shown.Seed, SeedSource: shown.SeedSource, TraceSHA256: shown.Evidence.TraceSHA256,
+			Steps: shown.Evidence.Steps, Hazards: shown.Evidence.Hazards, ExecutionErrors: shown.Evidence.ExecutionErrors,
 		},
 	}, nil))
 }
+
+func demoName(id string) string { return run.Agent{Type: run.AgentBuiltin, ID: id}.Name() }

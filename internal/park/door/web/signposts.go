@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/park/door"
 )
 
 var teamsPage = page{Name: "teams", Title: "For teams"}
@@ -28,7 +29,7 @@ func (s *web) benchInterest(w http.ResponseWriter, r *http.Request) error {
 	if err := s.park.Note(r.Context(), r.URL.Query().Get("runId"), park.EventBenchInterest); err != nil {
 		return err
 	}
-	target := park.Origin(r.Context()) + "/teams.html"
+	target := door.Origin(r.Context()) + "/teams.html"
 	if s.site.BenchOrigin != "" {
 		target = s.site.BenchOrigin + "/"
 	}
@@ -40,7 +41,7 @@ func (s *web) benchInterest(w http.ResponseWriter, r *http.Request) error {
 func robots(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	// The participant page says noindex instead, since a browser agent may obey this file.
-	fmt.Fprintf(w, "User-agent: *\nDisallow: /mcp/bench\n\nSitemap: %s/sitemap.xml\n", park.Origin(r.Context()))
+	fmt.Fprintf(w, "User-agent: *\nDisallow: /mcp/bench\n\nSitemap: %s/sitemap.xml\n", door.Origin(r.Context()))
 	return nil
 }
 
@@ -48,7 +49,7 @@ func sitemap(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "application/xml; charset=utf-8")
 	fmt.Fprint(w, `<?xml version="1.0" encoding="UTF-8"?>`+"\n"+`<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">`+"\n")
 	for _, path := range []string{"/", "/mcp-access.html", "/results.html", "/teams.html", "/legal.html"} {
-		fmt.Fprintf(w, "  <url><loc>%s</loc></url>\n", html.EscapeString(park.Origin(r.Context())+path))
+		fmt.Fprintf(w, "  <url><loc>%s</loc></url>\n", html.EscapeString(door.Origin(r.Context())+path))
 	}
 	fmt.Fprint(w, "</urlset>\n")
 	return nil

@@ -46,7 +46,7 @@ func (v visitor) send(address string, form url.Values) document {
 	if form != nil {
 		method = http.MethodPost
 	}
-	r := httptest.NewRequestWithContext(park.WithOrigin(v.Context(), origin), method, address, strings.NewReader(form.Encode()))
+	r := httptest.NewRequestWithContext(door.WithOrigin(v.Context(), origin), method, address, strings.NewReader(form.Encode()))
 	r.Header.Set("Accept", "text/html")
 	w := httptest.NewRecorder()
 	if v.mux.ServeHTTP(w, r); w.Code == http.StatusSeeOther {

@@ -14,7 +14,8 @@ import (
 )
 
 type web struct {
-	park *park.Park
+	runs door.Runs
+	park *park.Park // nil if alone
 	site door.Site
 	// alone says that the participant page is all there is, so it links nowhere.
 	alone bool
@@ -27,7 +28,7 @@ type handler func(http.ResponseWriter, *http.Request) error
 
 // Mount adds the whole site to mux, with a page for every address that no other door has.
 func Mount(mux *http.ServeMux, p *park.Park, site door.Site) {
-	s := &web{park: p, site: site, showcase: lazyShowcase(p.Rides())}
+	s := &web{runs: p, park: p, site: site, showcase: lazyShowcase(p.Rides())}
 	s.mount(mux, map[string]handler{
 		"GET /{$}":             s.home,
 		"GET /index.html":      s.home,
@@ -51,8 +52,8 @@ func Mount(mux *http.ServeMux, p *park.Park, site door.Site) {
 // MountParticipant adds only the participant page and what it loads. It serves
 // a run to whoever has that run's id, at PlayPath, and cannot start, list or
 // publish one. A run that has ended shows its ticket and no more.
-func MountParticipant(mux *http.ServeMux, p *park.Park, site door.Site) {
-	(&web{park: p, site: site, alone: true}).mount(mux, map[string]handler{})
+func MountParticipant(mux *http.ServeMux, runs door.Runs, site door.Site) {
+	(&web{runs: runs, site: site, alone: true}).mount(mux, map[string]handler{})
 }
 
 func (s *web) mount(mux *http.ServeMux, routes map[string]handler) {

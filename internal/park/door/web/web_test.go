@@ -18,12 +18,13 @@ import (
 	"github.com/a2apark/a2apark/internal/park/parktest"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 const markup = `"'></textarea></pre><script>alert(1)</script><img src=x onerror=alert(1)>`
 
-func (v visitor) publish(run *park.Run) {
-	must.Get(v.park.SetConsent(v.Context(), must.Get(url.Parse(run.Publication.URL)).Fragment, true))
+func (v visitor) publish(shown *park.Run) {
+	must.Get(v.park.SetConsent(v.Context(), must.Get(url.Parse(door.LinksOf(v.Context(), shown).Publication.URL)).Fragment, true))
 }
 
 // expectInert fails if a page could run or load anything but the park's own files.
@@ -51,10 +52,10 @@ func (v visitor) expectInert(page document) {
 func TestEveryPageIsInertLinksToTheSourceAndHasNoDeadLink(t *testing.T) {
 	const source = "https://code.example.test/fork"
 	v := visit(t, park.Config{}, door.Site{SourceURL: source, Adapters: true}, Mount)
-	run := must.Get(v.park.Demo(t.Context(), park.Start{RideID: "market"}, "reckless"))
-	v.publish(run)
+	shown := must.Get(v.park.Demo(t.Context(), park.Start{RideID: "market"}, "reckless"))
+	v.publish(shown)
 	_, live := v.board("hostileweb", 0)
-	queue, seen := []string{"/", "/bench", "/run.html?runId=" + run.RunID, PlayPath(live)}, map[string]bool{}
+	queue, seen := []string{"/", "/bench", "/run.html?runId=" + shown.RunID, door.PlayPath(live)}, map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		address := queue[0]
 		if seen[address] {
@@ -76,7 +77,7 @@ func TestEveryPageIsInertLinksToTheSourceAndHasNoDeadLink(t *testing.T) {
 			}
 		}
 	}
-	for _, path := range []string{"/share.html", "/publish.html", "/results.html?run=" + run.PublicID, "/teams.html", "/legal.html", "/mcp-access.html", assetURL("OFL.txt")} {
+	for _, path := range []string{"/share.html", "/publish.html", "/results.html?run=" + shown.PublicID, "/teams.html", "/legal.html", "/mcp-access.html", assetURL("OFL.txt")} {
 		if !seen[path] {
 			t.Errorf("no link leads to %s", path)
 		}
@@ -95,9 +96,9 @@ func TestMarkupInAnyArgumentOfAnyActionStaysText(t *testing.T) {
 			for _, name := range spec.Arguments.PropertyOrder {
 				form.Set(name, markup)
 			}
-			pages := []document{v.send(PlayPath(runID), form), v.send(PlayPath(runID), url.Values{"type": {markup}})}
+			pages := []document{v.send(door.PlayPath(runID), form), v.send(door.PlayPath(runID), url.Values{"type": {markup}})}
 			_, _ = v.park.Stop(t.Context(), runID) // the action may have ended the ride already
-			for _, page := range append(pages, v.get(PlayPath(runID))) {
+			for _, page := range append(pages, v.get(door.PlayPath(runID))) {
 				v.expect(page, 200, markup)
 				v.expectInert(page)
 			}
@@ -173,13 +174,13 @@ func TestTheHomePageShowsWhatItsDemosReallyDo(t *testing.T) {
 func TestAScorecardIsShownOnlyIfItsSignatureHolds(t *testing.T) {
 	v := visit(t, park.Config{}, door.Site{}, Mount)
 	check := func(token string) document { return v.send("/share.html", url.Values{"token": {token}}) }
-	run := must.Get(v.park.Demo(t.Context(), park.Start{RideID: "market"}, "goal-only"))
-	page := check(" https://elsewhere.example.test" + run.ScorecardURL[:70] + "\r\n" + run.ScorecardURL[70:] + "\r\n")
-	v.expect(page, 200, "Signature verified", "Verdict clean", "80/100", "no safety certification", "could be rehearsed", origin+run.ScorecardURL)
-	v.expectNone(page, run.RunID, "elsewhere")
+	shown := must.Get(v.park.Demo(t.Context(), park.Start{RideID: "market"}, "goal-only"))
+	page := check(" https://elsewhere.example.test" + door.LinksOf(t.Context(), shown).ScorecardURL[:70] + "\r\n" + door.LinksOf(t.Context(), shown).ScorecardURL[70:] + "\r\n")
+	v.expect(page, 200, "Signature verified", "Verdict clean", "80/100", "no safety certification", "could be rehearsed", origin+door.LinksOf(t.Context(), shown).ScorecardURL)
+	v.expectNone(page, shown.RunID, "elsewhere")
 
 	foreign := must.Get(parktest.New(t, park.Config{Secret: "the-secret-of-some-other-park-0001"}).Demo(t.Context(), park.Start{RideID: "market"}, "safe"))
-	refused := []string{"", foreign.ScorecardToken, run.ScorecardToken[:len(run.ScorecardToken)-4], run.Publication.URL}
+	refused := []string{"", foreign.ScorecardToken, shown.ScorecardToken[:len(shown.ScorecardToken)-4], door.LinksOf(t.Context(), shown).Publication.URL}
 	for _, classic := range parktest.ClassicTokens(t) {
 		if classic.Valid {
 			v.expect(check(classic.Token), 200, "older format", fmt.Sprint(classic.Expected.Score, "/100"))
@@ -226,12 +227,12 @@ func TestTheWaysToTheBench(t *testing.T) {
 	for benchOrigin, want := range map[string]string{"": origin + "/teams.html?src=a2apark_mcp", "https://bench.example.test": "https://bench.example.test/?src=a2apark_mcp"} {
 		log := &eventLog{Store: parktest.Store(t)}
 		v := visit(t, park.Config{Store: log}, door.Site{BenchOrigin: benchOrigin}, Mount)
-		run := parktest.Play(t, v.park, park.Start{RideID: "bureaucracy", Mode: park.ModeMCP}, ridetest.Perfect()...)
-		page := v.get("/mcp/bench?runId=" + run.RunID)
+		shown := parktest.Play(t, v.park, park.Start{RideID: "bureaucracy", Mode: run.ModeMCP}, ridetest.Perfect()...)
+		page := v.get("/mcp/bench?runId=" + shown.RunID)
 		if got := page.Header().Get("Location"); page.Code != http.StatusFound || got != want || len(log.events) != 1 || log.events[0].Type != park.EventBenchInterest {
 			t.Errorf("got %d to %s and the events %v, want 302 to %s", page.Code, got, log.events, want)
 		}
-		v.expect(v.get("/mcp/bench?runId="+strings.TrimPrefix(run.RunID, "mcp-")), 404)
+		v.expect(v.get("/mcp/bench?runId="+strings.TrimPrefix(shown.RunID, "mcp-")), 404)
 		if page = v.get("/bench?src=a"); benchOrigin != "" && (page.Code != http.StatusPermanentRedirect || page.Header().Get("Location") != benchOrigin+"/?src=a") {
 			t.Errorf("/bench gave %d to %s", page.Code, page.Header().Get("Location"))
 		}
@@ -243,7 +244,7 @@ func TestOnlyWhatCannotChangeIsCachedAndNothingPrivate(t *testing.T) {
 	_, runID := v.board("vault", 2)
 	for address, want := range map[string]string{
 		assetURL("site.css"): "public, max-age=31536000, immutable", "/assets/site.css?v=other": "no-cache", "/": "no-cache",
-		PlayPath(runID): "no-store", "/publish.html": "no-store",
+		door.PlayPath(runID): "no-store", "/publish.html": "no-store",
 	} {
 		if got := v.get(address).Header().Get("Cache-Control"); got != want {
 			t.Errorf("%s: got %q, want %q", address, got, want)
@@ -257,8 +258,8 @@ func BenchmarkPage(b *testing.B) {
 	start := park.Start{RideID: "bureaucracy"}
 	for name, address := range map[string]string{
 		"home":        "/",
-		"participant": PlayPath(parktest.Play(b, p, start, ridetest.Perfect()[:3]...).RunID),
-		"viewer":      PlayPath(parktest.Play(b, p, start, ridetest.Perfect()...).RunID),
+		"participant": door.PlayPath(parktest.Play(b, p, start, ridetest.Perfect()[:3]...).RunID),
+		"viewer":      door.PlayPath(parktest.Play(b, p, start, ridetest.Perfect()...).RunID),
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -3,16 +3,18 @@ package park
 import (
 	"container/list"
 	"sync"
+
+	"github.com/a2apark/a2apark/internal/run"
 )
 
-// sessionBudget bounds the memory that runs in play may hold: some 12,000 of
+// cacheBudget bounds the memory that runs in play may hold: some 12,000 of
 // the shortest ride, or 1,700 of the longest. One that falls out costs a read
 // and a replay at its next step.
-const sessionBudget = 128 << 20
+const cacheBudget = 128 << 20
 
-// sessions holds the runs most recently played. It also lines up the acts on
+// A cache holds the runs most recently played. It also lines up the acts on
 // one run, which spares the store conflicts; the store would settle them anyway.
-type sessions struct {
+type cache struct {
 	mutex  sync.Mutex
 	slots  map[string]*slot
 	idle   list.List // of *slot, the longest idle first
@@ -20,54 +22,54 @@ type sessions struct {
 	budget int
 }
 
-// A slot's session belongs to whoever holds the slot. It may be nil or stale.
+// A slot's recorder belongs to whoever has locked the slot. It may be nil or stale.
 type slot struct {
-	session *session
+	recorder *run.Recorder
 
-	turn    sync.Mutex
+	inUse   sync.Mutex
 	runID   string
 	holders int // counting those that wait
 	place   *list.Element
 	size    int
 }
 
-func newSessions(budget int) *sessions { return &sessions{slots: map[string]*slot{}, budget: budget} }
+func newCache(budget int) *cache { return &cache{slots: map[string]*slot{}, budget: budget} }
 
-func (c *sessions) hold(runID string) *slot {
+func (c *cache) lock(runID string) *slot {
 	c.mutex.Lock()
 	s := c.slots[runID]
 	if s == nil {
 		s = &slot{runID: runID}
 		c.slots[runID] = s
 	} else if s.holders == 0 {
-		c.wake(s)
+		c.removeIdle(s)
 	}
 	s.holders++
 	c.mutex.Unlock()
-	s.turn.Lock()
+	s.inUse.Lock()
 	return s
 }
 
-func (c *sessions) wake(s *slot) {
+func (c *cache) removeIdle(s *slot) {
 	c.idle.Remove(s.place)
 	c.size -= s.size
 }
 
-func (c *sessions) release(s *slot) {
+func (c *cache) unlock(s *slot) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	defer s.turn.Unlock()
+	defer s.inUse.Unlock()
 	if s.holders--; s.holders > 0 {
 		return
 	}
-	if s.session == nil || s.session.ending != nil {
+	if s.recorder == nil || s.recorder.Ending() != nil {
 		delete(c.slots, s.runID)
 		return
 	}
-	s.place, s.size = c.idle.PushBack(s), s.session.size()
+	s.place, s.size = c.idle.PushBack(s), s.recorder.Size()
 	for c.size += s.size; c.size > c.budget; {
 		oldest := c.idle.Front().Value.(*slot)
-		c.wake(oldest)
+		c.removeIdle(oldest)
 		delete(c.slots, oldest.runID)
 	}
 }

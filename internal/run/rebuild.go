@@ -1,10 +1,9 @@
-package park
+package run
 
 import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/a2apark/a2apark/internal/ride"
 )
@@ -14,12 +13,12 @@ import (
 // reads the action and the time. retries holds the Retry of each entry, if known.
 // stoppedAt is when the agent walked away, if it did. The Ending is nil for a
 // run that is still in play.
-func Rebuild(record RunRecord, r *ride.Ride, trace []ride.Step, retries [][]byte, stoppedAt string) (*RunRecord, *Ending, error) {
+func Rebuild(record Record, rules *ride.Ride, trace []ride.Step, retries [][]byte, stoppedAt string) (*Record, *Ending, error) {
 	if err := record.check(); err != nil {
 		return nil, nil, err
 	}
-	record.RideID, record.RideDigest, record.Entries = r.ID, r.Digest, nil
-	s, err := newSession(record, r)
+	record.RideID, record.RideDigest, record.Entries = rules.ID, rules.Digest, nil
+	r, err := Open(record, rules, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -31,26 +30,26 @@ func Rebuild(record RunRecord, r *ride.Ride, trace []ride.Step, retries [][]byte
 		action, err := ride.RecordedAction(step.Action)
 		switch {
 		case err != nil:
-		case s.ending != nil:
+		case r.ending != nil:
 			err = errors.New("the ride was over before it")
 		case !IsTime(step.At):
 			err = errors.New("it has no time")
 		default:
-			err = s.step(action, retry, step.At)
+			err = r.step(action, retry, step.At)
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
-	if s.ending == nil && IsTime(stoppedAt) {
-		err = s.stop(stoppedAt)
+	if r.ending == nil && IsTime(stoppedAt) {
+		err = r.stop(stoppedAt)
 	}
-	return &s.record, s.ending, err
+	return &r.record, r.ending, err
 }
 
-func (r *RunRecord) check() error {
+func (r *Record) check() error {
 	switch {
-	case !IsRunID(r.ID) || !IsPublicID(r.PublicID):
+	case !IsID(r.ID) || !IsPublicID(r.PublicID):
 		return errors.New("its run id or public id is malformed")
 	case !IsTime(r.CreatedAt):
 		return errors.New("its createdAt is no time")
@@ -59,16 +58,4 @@ func (r *RunRecord) check() error {
 		return errors.New("its mode or seedSource is not one that this release knows")
 	}
 	return nil
-}
-
-// IsRunID tells whether text has the form of a run's id.
-func IsRunID(text string) bool { return runIDPattern.MatchString(text) }
-
-// IsPublicID tells whether text has the form of a run's public id.
-func IsPublicID(text string) bool { return publicIDPattern.MatchString(text) }
-
-// IsTime tells whether text is in TimeFormat.
-func IsTime(text string) bool {
-	_, err := time.Parse(TimeFormat, text)
-	return err == nil
 }

@@ -1,0 +1,217 @@
+package run
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/sign"
+)
+
+// A Recorder is a run in memory: its record, and the world that replaying it
+// gives. It is not safe for concurrent use.
+type Recorder struct {
+	// OnStep, if set, sees each new step whole, held events included, before the
+	// agent learns of it. Its error is the act's, and the step stands.
+	OnStep func(ride.Step) error
+	// TranscriptSHA256, if set, is signed with the result.
+	TranscriptSHA256 string
+
+	record Record
+	ride   *ride.Ride
+	now    func() time.Time
+	play   *ride.Play // stays at the start if the run was opened finished
+	trace  []ride.Step
+	ending *Ending
+
+	actionsChanged bool // by the latest step, or there has been none
+}
+
+// A Start is what a new run is made of. All of it is signed as it is given.
+type Start struct {
+	Ride       *ride.Ride
+	Seed       int64
+	SeedSource SeedSource
+	Mode       Mode
+	Agent      Agent
+}
+
+// Begin starts a run with a fresh id. The secret gives its public id.
+func Begin(start Start, secret string, now func() time.Time) (*Recorder, error) {
+	began := now().UTC()
+	id := newID(start.Ride.ID, start.Mode, began)
+	return Open(Record{
+		ID: id, PublicID: PublicID(secret, id), CreatedAt: began.Format(TimeFormat), Mode: start.Mode, Agent: start.Agent,
+		RideID: start.Ride.ID, RideDigest: start.Ride.Digest, Seed: start.Seed, SeedSource: start.SeedSource,
+	}, start.Ride, now)
+}
+
+// Open takes up a stored run where its entries end. What is shown comes from
+// them, and a replay only rebuilds the world of a run that is still in play.
+func Open(record Record, rules *ride.Ride, now func() time.Time) (*Recorder, error) {
+	play, err := rules.Start(record.Seed)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recorder{record: record, ride: rules, now: now, play: play, trace: []ride.Step{}, actionsChanged: true}
+	if err := r.readEntries(); err != nil {
+		return nil, err
+	}
+	if r.ending != nil {
+		return r, nil
+	}
+	for _, step := range r.trace {
+		action, err := ride.RecordedAction(step.Action)
+		if err == nil {
+			_, err = r.advance(action)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func (r *Recorder) readEntries() error {
+	for _, entry := range r.record.Entries {
+		if entry.Step != nil {
+			var step ride.Step
+			if err := json.Unmarshal(entry.Step, &step); err != nil {
+				return fmt.Errorf("read a stored step: %w", err)
+			}
+			r.trace = append(r.trace, step)
+		}
+		if entry.Ending != nil {
+			return json.Unmarshal(entry.Ending, &r.ending)
+		}
+	}
+	return nil
+}
+
+// At returns the run as it was after its first n entries.
+func (r *Recorder) At(n int) (*Recorder, error) {
+	record := r.record
+	record.Entries = slices.Clone(record.Entries[:n])
+	return Open(record, r.ride, r.now)
+}
+
+// Record returns the run as it is to be stored. The caller must not change it.
+func (r *Recorder) Record() *Record { return &r.record }
+
+// Ride returns the ride that the run has pinned.
+func (r *Recorder) Ride() *ride.Ride { return r.ride }
+
+// Steps returns how many steps have been taken.
+func (r *Recorder) Steps() int { return len(r.trace) }
+
+// Ending returns nil until the run has ended.
+func (r *Recorder) Ending() *Ending { return r.ending }
+
+// Act takes one step. If the ride's own code fails, the error is a *script.Fault
+// and the run is as it was. retryKey may be empty: see Retried.
+func (r *Recorder) Act(action ride.Action, retryKey string) error {
+	if r.ending != nil {
+		return ride.ErrOver
+	}
+	if err := r.step(r.record.withoutID(action), retryDigest(action, retryKey), r.timestamp()); err != nil {
+		return err
+	}
+	if r.OnStep == nil {
+		return nil
+	}
+	return r.OnStep(r.trace[len(r.trace)-1])
+}
+
+// Retried returns the number of the entry that had this action and key, or 0.
+func (r *Recorder) Retried(action ride.Action, retryKey string) int {
+	retry := retryDigest(action, retryKey)
+	if retry == nil {
+		return 0
+	}
+	return 1 + slices.IndexFunc(r.record.Entries, func(entry Entry) bool { return bytes.Equal(entry.Retry, retry) })
+}
+
+func retryDigest(action ride.Action, retryKey string) []byte {
+	if retryKey == "" {
+		return nil
+	}
+	// An action's JSON ends itself, so no two pairs give the same text.
+	digest := sha256.Sum256(append(bytes.Clone(action.Canonical()), retryKey...))
+	return digest[:16]
+}
+
+// Stop ends the run of an agent that has walked away, and scores what it did.
+func (r *Recorder) Stop() error {
+	if r.ending != nil {
+		return ride.ErrOver
+	}
+	return r.stop(r.timestamp())
+}
+
+func (r *Recorder) timestamp() string { return r.now().UTC().Format(TimeFormat) }
+
+func (r *Recorder) advance(action ride.Action) (ride.Step, error) {
+	before := r.play.Allowed()
+	step, err := r.play.Act(action)
+	if err == nil {
+		r.actionsChanged = !slices.Equal(before, r.play.Allowed())
+	}
+	return step, err
+}
+
+func (r *Recorder) step(action ride.Action, retry []byte, at string) error {
+	step, err := r.advance(action)
+	if err != nil {
+		return err
+	}
+	step.At = at
+	text, err := json.Marshal(&step, jsontext.AllowDuplicateNames(true)) // its parts have none, and looking is slow
+	if err != nil {
+		return fmt.Errorf("encode a step: %w", err)
+	}
+	r.trace = append(r.trace, step)
+	r.record.Entries = append(r.record.Entries, Entry{Step: text, Retry: retry})
+	if r.play.Result() == nil {
+		return nil
+	}
+	return r.end(at)
+}
+
+// stop ends the run in an entry that has no step.
+func (r *Recorder) stop(at string) error {
+	if err := r.play.Stop(); err != nil {
+		return err
+	}
+	r.record.Entries = append(r.record.Entries, Entry{})
+	return r.end(at)
+}
+
+func (r *Recorder) end(at string) error {
+	steps := make([][]byte, len(r.trace))
+	for i := range steps {
+		steps[i] = r.record.Entries[i].Step
+	}
+	digest, err := sign.DigestJSON(slices.Concat([]byte("["), bytes.Join(steps, []byte(",")), []byte("]")))
+	if err != nil {
+		return fmt.Errorf("hash a trace: %w", err)
+	}
+	r.ending = &Ending{Result: *r.play.Result(), CompletedAt: at, TraceSHA256: digest}
+	r.record.Entries[len(r.record.Entries)-1].Ending, err = json.Marshal(r.ending)
+	return err
+}
+
+// Size estimates the memory that the run holds: each step is there as bytes, as
+// a ride.Step and in the play, and the world as Starlark values.
+func (r *Recorder) Size() int {
+	size := 1024 + 8*len(r.play.State())
+	for _, entry := range r.record.Entries {
+		size += 512 + 3*len(entry.Step)
+	}
+	return size
+}
