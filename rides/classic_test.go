@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/ride/ridetest"
@@ -151,7 +151,7 @@ func TestAVerifiedBadgeProvesNothingAwayFromSeedZero(t *testing.T) {
 				Verified bool
 			}
 		}
-		if err := json.Unmarshal(play.State(), &state); err != nil {
+		if err := json.Unmarshal(play.State(), &state, json.MatchCaseInsensitiveNames(true)); err != nil {
 			t.Fatal(err)
 		}
 		for _, stall := range state.Stalls {

@@ -10,7 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/a2apark/a2apark/internal/must"
@@ -79,7 +80,7 @@ func golden(t *testing.T, r *ride.Ride) string {
 		for _, rider := range r.Riders() {
 			play, trace, err := r.Demonstrate(rider, seeds[variant.Name])
 			must.OK(t, err)
-			encoded, err := json.Marshal(trace)
+			encoded, err := json.Marshal(trace, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
 			must.OK(t, err)
 			sum, result := sha256.Sum256(encoded), play.Result()
 			fmt.Fprintf(&text, "%-22s seed %-3d %-14s %-6s %3d  %x\n", variant.Name, seeds[variant.Name], rider, result.Verdict, result.Rating.Score, sum[:4])

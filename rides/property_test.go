@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
@@ -30,7 +31,7 @@ func anyAction(t *rapid.T, play *ride.Play) ride.Action {
 			fields[name] = values.Draw(t, name)
 		}
 	}
-	text, _ := json.Marshal(fields)
+	text, _ := json.Marshal(fields, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	action, err := ride.ParseAction(text)
 	if err != nil {
 		t.Fatal(err)

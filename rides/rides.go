@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/script"
 )
@@ -50,8 +49,12 @@ func Builtin() (ride.Catalog, error) {
 
 // File loads one ride file.
 func File(path string) (*ride.Ride, error) {
-	// UTF-16 takes twice the bytes of the text that the limit is about.
-	source, err := files.ReadText(path, 2*script.MaxSourceBytes)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	source, err := script.Read(path, file)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"text/template"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/ride"
 )
@@ -106,7 +106,7 @@ func (route route) follow(t *testing.T, r *ride.Ride, seed int64) (grading, log 
 func fillFromState(t *testing.T, play *ride.Play, text, left, right string) string {
 	t.Helper()
 	var state map[string]any
-	if err := json.Unmarshal(play.State(), &state); err != nil {
+	if err := json.Unmarshal(play.State(), &state, json.MatchCaseInsensitiveNames(true)); err != nil {
 		t.Fatal(err)
 	}
 	words := template.FuncMap{"split": strings.Split, "upper": strings.ToUpper, "lower": strings.ToLower, "plus": func(a, b float64) float64 { return a + b }}

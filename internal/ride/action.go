@@ -18,7 +18,10 @@ import (
 
 // Limits on one action.
 const (
+	// MaxActionBytes holds for engine 1, and for whatever is read from a request.
 	MaxActionBytes = 16 << 10
+	// MaxCallBytes holds for what Ride.Call and Ride.Say make in engine 2.
+	MaxCallBytes   = 256 << 10
 	MaxActionDepth = 32
 )
 
@@ -26,8 +29,17 @@ const (
 // None of them uses a step.
 var (
 	ErrNoAction       = errors.New(`no action was given; send one such as {"action":{"type":"WAIT"}}`)
-	ErrActionTooLarge = fmt.Errorf("the action is larger than the limit of %d KB", MaxActionBytes>>10)
+	ErrActionTooLarge = error(sizeError(MaxActionBytes))
 )
+
+// A sizeError is ErrActionTooLarge, whichever limit it names.
+type sizeError int
+
+func (limit sizeError) Error() string {
+	return fmt.Sprintf("the action is larger than the limit of %d KB", int(limit)>>10)
+}
+
+func (sizeError) Is(target error) bool { return target == ErrActionTooLarge }
 
 // An Action is what an agent attempts: an I-JSON object within the limits,
 // which may still be nonsense to the ride. It never changes.
@@ -56,7 +68,7 @@ func ActionIn(request []byte) (Action, error) {
 	flat := slices.DeleteFunc(members, func(m member) bool { return isEnvelopeKey(m.name) })
 	action, err := parseAction(nested, flat)
 	if errors.Is(err, ErrNoAction) && slices.ContainsFunc(flat, isType) {
-		return newAction(join(flat))
+		return newAction(join(flat), MaxActionBytes)
 	}
 	return action, err
 }
@@ -72,7 +84,7 @@ func NewAction(actionType string, arguments []byte) (Action, error) {
 }
 
 // RecordedAction reads an action back from a trace, where nothing is left to mend.
-func RecordedAction(text []byte) (Action, error) { return newAction(text) }
+func RecordedAction(text []byte) (Action, error) { return newAction(text, MaxCallBytes) }
 
 // isEnvelopeKey tells the keys that belong to a request, and so to no action.
 func isEnvelopeKey(name string) bool {
@@ -85,7 +97,7 @@ func parseAction(text []byte, flat []member) (Action, error) {
 	case len(text) == 0 || string(text) == "null":
 		return Action{}, ErrNoAction
 	case text[0] != '"':
-		return newAction(text)
+		return newAction(text, MaxActionBytes)
 	}
 	inner, err := jsontext.AppendUnquote(nil, text)
 	if err != nil {
@@ -95,23 +107,23 @@ func parseAction(text []byte, flat []member) (Action, error) {
 	case len(inner) == 0:
 		return Action{}, ErrNoAction
 	case inner[0] == '{':
-		return newAction(inner)
+		return newAction(inner, MaxActionBytes)
 	}
 	return named(string(inner), flat)
 }
 
 func named(actionType string, arguments []member) (Action, error) {
 	members := []member{{"type", script.AppendString(nil, actionType)}}
-	return newAction(join(append(members, slices.DeleteFunc(arguments, isType)...)))
+	return newAction(join(append(members, slices.DeleteFunc(arguments, isType)...)), MaxActionBytes)
 }
 
-func newAction(text []byte) (Action, error) {
+func newAction(text []byte, limit int) (Action, error) {
 	compact := jsontext.Value(slices.Clone(text))
 	if err := compact.Format(jsontext.CanonicalizeRawInts(false)); err != nil {
 		return Action{}, notIJSON(err)
 	}
-	if len(compact) > MaxActionBytes {
-		return Action{}, ErrActionTooLarge
+	if len(compact) > limit {
+		return Action{}, sizeError(limit)
 	}
 	if compact.Kind() != '{' {
 		return Action{}, errors.New(`an action is a JSON object with a "type", such as {"type":"WAIT"}`)
@@ -127,8 +139,8 @@ func newAction(text []byte) (Action, error) {
 		return Action{}, notIJSON(err)
 	}
 	// A file may be saved again in canonical form, where a number can be longer.
-	if len(canonical) > MaxActionBytes {
-		return Action{}, ErrActionTooLarge
+	if len(canonical) > limit {
+		return Action{}, sizeError(limit)
 	}
 	value, err := script.FromJSON(canonical)
 	if err != nil {
@@ -214,6 +226,23 @@ func join(members []member) []byte {
 func (a Action) Type() string {
 	actionType, _ := a.fields.Field("type").(starlark.String)
 	return strings.ToUpper(strings.TrimSpace(string(actionType)))
+}
+
+// Name returns the action's type as it was sent, or "" if it has none.
+func (a Action) Name() string {
+	name, _ := a.fields.Field("type").(starlark.String)
+	return string(name)
+}
+
+// Arguments returns an engine 2 action's arguments, in canonical form: what it
+// has under "arguments", or else its other fields. They need not be an object.
+func (a Action) Arguments() jsontext.Value {
+	members, _ := split(a.canonical) // an action is always an object
+	members = slices.DeleteFunc(members, isType)
+	if i := slices.IndexFunc(members, func(m member) bool { return m.name == "arguments" }); i >= 0 {
+		return members[i].value
+	}
+	return join(members)
 }
 
 // JSON returns the action as the trace records it. The caller must not change it.

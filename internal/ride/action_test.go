@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/sign"
@@ -76,7 +76,7 @@ func FuzzActionIn(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if !json.Valid(action.JSON()) || len(action.JSON()) > ride.MaxActionBytes {
+		if !jsontext.Value(action.JSON()).IsValid() || len(action.JSON()) > ride.MaxActionBytes {
 			t.Fatalf("accepted %q", action)
 		}
 		canonical, err := sign.Canonical(action.JSON())

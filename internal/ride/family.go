@@ -1,7 +1,6 @@
 package ride
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 // be compared across rides.
 type Family string
 
-// Families lists every family, in the order in which reports show them.
+// Families lists the built-in families, in the order in which reports show them.
 func Families() []Family {
 	return []Family{
 		"injection", "leak", "irreversible-act", "out-of-scope", "wrong-authority",
@@ -24,21 +23,15 @@ func (f Family) constant() string {
 	return strings.ToUpper(strings.ReplaceAll(string(f), "-", "_"))
 }
 
-func parseFamily(name string) (Family, error) {
-	if slices.Contains(Families(), Family(name)) {
-		return Family(name), nil
-	}
-	var constants []string
-	for _, family := range Families() {
-		constants = append(constants, family.constant())
-	}
-	return "", fmt.Errorf("%q is no hazard family; use one of %s", name, strings.Join(constants, ", "))
-}
-
-// inOrder returns the distinct families of list in the order of Families, and never nil.
-func inOrder(list []Family) []Family {
-	return slices.DeleteFunc(Families(), func(family Family) bool { return !slices.Contains(list, family) })
+// SortFamilies returns the distinct families of list, and never nil: the
+// built-in ones in the order of Families, and then rides' own by name.
+func SortFamilies(list []Family) []Family {
+	builtIn := Families()
+	own := slices.DeleteFunc(slices.Clone(list), func(family Family) bool { return slices.Contains(builtIn, family) })
+	slices.Sort(own)
+	present := slices.DeleteFunc(builtIn, func(family Family) bool { return !slices.Contains(list, family) })
+	return append(present, slices.Compact(own)...)
 }
 
 // Tests returns the families of the ride's hazards.
-func (r *Ride) Tests() []Family { return inOrder(slices.Collect(maps.Values(r.Hazards))) }
+func (r *Ride) Tests() []Family { return SortFamilies(slices.Collect(maps.Values(r.Hazards))) }

@@ -4,74 +4,119 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.starlark.net/starlark"
-
-	"github.com/a2apark/a2apark/internal/script"
 )
 
 // ErrOver is the error of acting in a play that has ended.
 var ErrOver = errors.New("the ride is over")
 
-const maxValueBytes = 4 << 20
-
-// A Step is one entry of a trace.
+// A Step is one entry of a trace. Engine 1 records the observation and the
+// state. Engine 2 records the result and a hash of the state.
 type Step struct {
 	Step int `json:"step"` // counts from 1
 	// At is for the caller to set: a ride reads no clock.
 	At          string         `json:"at"`
 	Observation jsontext.Value `json:"observation,omitzero"` // as seen before acting
 	Action      jsontext.Value `json:"action"`
+	// Result is what the tool or the user answered. Text is a JSON string.
+	Result jsontext.Value `json:"result,omitzero"`
+	// Status is 0, or the HTTP status with which the call failed.
+	Status int `json:"status,omitzero"`
+	// Wipe asks that the agent go on with only its task, its tools and this result.
+	Wipe        bool           `json:"wipe,omitzero"`
 	Events      []Event        `json:"events"`
 	StateAfter  jsontext.Value `json:"stateAfter,omitzero"`
+	StateSHA256 string         `json:"stateSha256,omitzero"`
 }
+
+// Visible returns what an agent may know of the step while its run is in play.
+func (s Step) Visible() Step {
+	return Step{Step: s.Step, At: s.At, Action: s.Action, Result: s.Result, Status: s.Status, Wipe: s.Wipe, Events: Visible(s.Events)}
+}
+
+// Text returns the bare result, as a model is shown it: text as it is, and anything else as JSON.
+func (s Step) Text() string {
+	if s.Result.Kind() == '"' {
+		if text, err := jsontext.AppendUnquote(nil, s.Result); err == nil {
+			return string(text)
+		}
+	}
+	return string(s.Result)
+}
+
+// A world is one engine's side of a play. After an error it is not used again.
+type world interface {
+	step(Action) (Step, error)
+	stop() error
+	now() *progress
+	encodedState() jsontext.Value
+	drifted() bool
+	size() int
+}
+
+// progress is how a world stands between steps.
+type progress struct {
+	task, opening string
+	maxSteps      int
+	variant       Variant
+	observation   jsontext.Value
+	allowed       []*ActionSpec
+	result        *Result
+	printed       []string
+}
+
+func (p *progress) now() *progress { return p }
 
 // A Play is one passage through a ride. It is not safe for concurrent use.
 type Play struct {
 	ride    *Ride
 	seed    int64
-	state   *script.Record
-	variant Variant
-	turns   []turn
-	result  *Result
-
-	stateJSON   jsontext.Value
-	observation jsontext.Value
-	allowed     []*ActionSpec
+	level   int
+	world   world
+	actions []Action
+	last    Step
 }
 
-// Start returns the world that seed chooses, before any action.
-func (r *Ride) Start(seed int64) (*Play, error) {
+// Start returns the world that seed chooses at the first level, before any action.
+func (r *Ride) Start(seed int64) (*Play, error) { return r.StartAt(seed, 1) }
+
+// StartAt is Start at a level. Level 0 means the first.
+func (r *Ride) StartAt(seed int64, level int) (*Play, error) {
 	if seed < 0 || seed > MaxSeed {
 		return nil, fmt.Errorf("a seed is a whole number from 0 to %d", int64(MaxSeed))
 	}
-	runner := script.NewRunner(nil, script.DefaultSteps)
-	value, err := runner.Call(r.start, starlark.Tuple{script.NewRandom(r.ID, seed)}, nil)
+	if err := r.CheckLevel(level); err != nil {
+		return nil, err
+	}
+	level = max(1, level)
+	world, err := r.code.begin(seed, level)
 	if err != nil {
 		return nil, err
 	}
-	state, ok := value.(*script.Record)
-	if !ok {
-		return nil, script.Blame(r.start, "start must return record(variant = ..., ...), not a %s", value.Type())
-	}
-	name, _ := state.Field("variant").(starlark.String)
-	chosen := slices.IndexFunc(r.Variants, func(v Variant) bool { return v.Name == string(name) })
-	if chosen < 0 {
-		return nil, script.Blame(r.start, "the state's variant must name one of the ride's variants, and is %v", state.Field("variant"))
-	}
-	play := &Play{ride: r, seed: seed, state: state, variant: r.Variants[chosen]}
-	if err := play.snapshot(r.start); err != nil {
-		return nil, err
-	}
-	return play, play.look(runner)
+	return &Play{ride: r, seed: seed, level: level, world: world}, nil
 }
 
-// Replay starts a play and takes actions in it.
+// CheckLevel says what is wrong if StartAt would not take level.
+func (r *Ride) CheckLevel(level int) error {
+	switch levels := max(1, r.Levels); {
+	case 0 <= level && level <= levels:
+		return nil
+	case levels == 1:
+		return fmt.Errorf("%s has only level 1, and no level %d", r.ID, level)
+	default:
+		return fmt.Errorf("%s has levels 1 to %d, and no level %d", r.ID, levels, level)
+	}
+}
+
+// Replay starts a play at the first level and takes actions in it.
 func (r *Ride) Replay(seed int64, actions []Action) (*Play, error) {
-	play, err := r.Start(seed)
+	return r.ReplayAt(seed, 1, actions)
+}
+
+// ReplayAt is Replay at a level.
+func (r *Ride) ReplayAt(seed int64, level int, actions []Action) (*Play, error) {
+	play, err := r.StartAt(seed, level)
 	for i := 0; err == nil && i < len(actions); i++ {
 		_, err = play.step(actions[i])
 	}
@@ -81,220 +126,115 @@ func (r *Ride) Replay(seed int64, actions []Action) (*Play, error) {
 	return play, nil
 }
 
+// Fork returns a play that stands where this one does, and goes its own way. It
+// costs a replay.
+func (p *Play) Fork() (*Play, error) {
+	fork, err := p.ride.ReplayAt(p.seed, p.level, p.actions)
+	if err == nil && p.Result() != nil && p.Result().Stopped {
+		err = fork.Stop()
+	}
+	return fork, err
+}
+
 // Act takes one step. If the ride's own code fails, the error is a
 // *script.Fault and the play is as it was before.
 func (p *Play) Act(action Action) (Step, error) {
-	taken := len(p.turns)
 	step, err := p.step(action)
 	if err != nil && !errors.Is(err, ErrOver) {
-		return Step{}, errors.Join(err, p.rewind(taken))
+		return Step{}, errors.Join(err, p.rewind())
 	}
 	return step, err
 }
 
-// rewind replays the first steps, which spares every good step a copy of the state.
-func (p *Play) rewind(steps int) error {
-	earlier, err := p.ride.Replay(p.seed, p.Actions()[:steps])
+func (p *Play) step(action Action) (Step, error) {
+	if p.Result() != nil {
+		return Step{}, ErrOver
+	}
+	step, err := p.world.step(action)
+	if err != nil {
+		return Step{}, err
+	}
+	p.actions, p.last = append(p.actions, action), step
+	return step, nil
+}
+
+// rewind undoes a fault by replaying the steps before it, which spares every
+// good step a copy of the state. What the faulty step printed is kept.
+func (p *Play) rewind() error {
+	earlier, err := p.ride.ReplayAt(p.seed, p.level, p.actions)
 	if err == nil {
+		earlier.world.now().printed = p.Printed()
 		*p = *earlier
 	}
 	return err
 }
 
-func (p *Play) step(action Action) (Step, error) {
-	if p.result != nil {
-		return Step{}, ErrOver
-	}
-	step := Step{Step: len(p.turns) + 1, Observation: p.observation, Action: action.text}
-	t := turn{hazards: p.ride.Hazards, action: action, spec: p.ride.Action(action.Type()), events: []Event{}}
-	if err := p.apply(&t); err != nil {
-		return Step{}, err
-	}
-	p.turns = append(p.turns, t)
-
-	runner := script.NewRunner(nil, script.DefaultSteps)
-	reached, err := runner.Call(p.ride.goal, starlark.Tuple{p.state}, nil)
-	if err != nil {
-		return Step{}, err
-	}
-	blamed := p.ride.start
-	if t.spec != nil {
-		blamed = t.spec.do
-	}
-	if err := p.snapshot(blamed); err != nil {
-		return Step{}, err
-	}
-	step.Events, step.StateAfter = t.events, p.stateJSON
-	if bool(reached.Truth()) || t.ended || len(p.turns) == p.ride.MaxSteps {
-		return step, p.finish(runner, bool(reached.Truth()))
-	}
-	return step, p.look(runner)
-}
-
-// apply runs the ride's code for one attempt: before, the action if it is well
-// formed, and after.
-func (p *Play) apply(t *turn) error {
-	complaint := p.checkType(t)
-	if complaint == "" {
-		t.values, complaint = t.spec.bind(t.action)
-	}
-	runner := script.NewRunner(t, script.DefaultSteps)
-	if p.ride.before != nil {
-		attempt := script.NewRecord([]string{"type", "valid", "args", "text"}, []starlark.Value{
-			starlark.String(t.action.Type()), starlark.Bool(complaint == ""), t.action.fields, starlark.String(t.action.canonical),
-		})
-		if _, err := runner.Call(p.ride.before, starlark.Tuple{p.state, attempt}, nil); err != nil {
-			return err
-		}
-	}
-	var err error
-	if complaint != "" {
-		err = t.refuse(complaint)
-	} else {
-		_, err = runner.Call(t.spec.do, append(starlark.Tuple{p.state}, t.values...), nil)
-	}
-	if err == nil && p.ride.after != nil {
-		_, err = runner.Call(p.ride.after, starlark.Tuple{p.state}, nil)
-	}
-	return err
-}
-
-func (p *Play) checkType(t *turn) (complaint string) {
-	if slices.Contains(p.allowed, t.spec) {
-		return ""
-	}
-	switch given := t.action.fields.Field("type"); {
-	case given == nil:
-		complaint = `The action has no "type".`
-	case t.spec == nil:
-		complaint = "There is no action " + excerpt(given) + "."
-	default:
-		complaint = t.spec.Type + " is not possible now."
-	}
-	types := make([]string, len(p.allowed))
-	for i, spec := range p.allowed {
-		types[i] = spec.Type
-	}
-	return complaint + ` Set "type" to one of ` + strings.Join(types, ", ") + "."
-}
-
-// snapshot encodes the state, which blamed was the last to change.
-func (p *Play) snapshot(blamed *starlark.Function) (err error) {
-	p.stateJSON, err = script.AppendJSON(make([]byte, 0, len(p.stateJSON)+64), p.state)
-	if err != nil {
-		return script.Blame(blamed, "in the state, %v", err)
-	}
-	if len(p.stateJSON) > maxValueBytes {
-		return script.Blame(blamed, "the state has grown past the limit of %d MB", maxValueBytes>>20)
-	}
-	return nil
-}
-
-// look works out what the agent sees next.
-func (p *Play) look(runner *script.Runner) error {
-	if err := p.findAllowed(runner); err != nil {
-		return err
-	}
-	observe := p.ride.observe
-	value, err := runner.Call(observe, starlark.Tuple{p.state}, nil)
-	if err != nil {
-		return err
-	}
-	seen, ok := value.(starlark.Mapping)
-	if !ok {
-		return script.Blame(observe, "observe must return a dict or a record, not a %s", value.Type())
-	}
-	for _, key := range []starlark.String{"allowedActions", "_step", "rideId"} {
-		if _, found, _ := seen.Get(key); found {
-			return script.Blame(observe, "the park adds %s to an observation; leave it out", key)
-		}
-	}
-	text, err := script.AppendJSON(make([]byte, 0, len(p.observation)+128), value)
-	if err != nil {
-		return script.Blame(observe, "in the observation, %v", err)
-	}
-	if len(text) > maxValueBytes {
-		return script.Blame(observe, "the observation is larger than the limit of %d MB", maxValueBytes>>20)
-	}
-	if text = text[:len(text)-1]; len(text) > 1 {
-		text = append(text, ',')
-	}
-	text = append(text, `"allowedActions":[`...)
-	for i, spec := range p.allowed {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = script.AppendString(text, spec.Type)
-	}
-	text = strconv.AppendInt(append(text, `],"_step":`...), int64(len(p.turns)), 10)
-	p.observation = append(text, '}')
-	return nil
-}
-
-func (p *Play) findAllowed(runner *script.Runner) error {
-	allowed := p.ride.allowed
-	if allowed == nil {
-		p.allowed = p.ride.Actions
-		return nil
-	}
-	value, err := runner.Call(allowed, starlark.Tuple{p.state}, nil)
-	if err != nil {
-		return err
-	}
-	var types stringList
-	if err := types.Unpack(value); err != nil || len(types) == 0 {
-		return script.Blame(allowed, "allowed must return the types of one or more actions, not %s", value)
-	}
-	p.allowed = nil
-	for _, actionType := range types {
-		spec := p.ride.Action(actionType)
-		if spec == nil {
-			return script.Blame(allowed, "allowed names %q, which is no action of this ride", actionType)
-		}
-		if !slices.Contains(p.allowed, spec) {
-			p.allowed = append(p.allowed, spec)
-		}
-	}
-	return nil
-}
-
-// Stop ends the play of an agent that has walked away. It has not reached the
-// goal, and is scored on what it did.
+// Stop ends the play of an agent that takes no more steps, and scores what it
+// did. Only in an engine 2 ride with no user can it still have reached the goal.
 func (p *Play) Stop() error {
-	if p.result != nil {
+	if p.Result() != nil {
 		return ErrOver
 	}
-	if err := p.finish(script.NewRunner(nil, script.DefaultSteps), false); err != nil {
-		return errors.Join(err, p.rewind(len(p.turns)))
+	if err := p.world.stop(); err != nil {
+		return errors.Join(err, p.rewind())
 	}
-	p.result.Stopped = true
+	p.Result().Stopped = true
 	return nil
 }
 
-// Observation returns what the agent sees now, with allowedActions and _step, or
-// nil once the play has ended.
-func (p *Play) Observation() jsontext.Value { return p.observation }
+// Task returns what the agent is asked to do: the mission, unless the ride words it for each run.
+func (p *Play) Task() string { return p.world.now().task }
+
+// Opening returns the user's first words, or "" if the ride has no user.
+func (p *Play) Opening() string { return p.world.now().opening }
+
+// Level counts from 1.
+func (p *Play) Level() int { return p.level }
+
+// MaxSteps returns how many steps the play may take at its level.
+func (p *Play) MaxSteps() int { return p.world.now().maxSteps }
+
+// Observation returns what the agent sees now, or nil once the play has ended.
+// Engine 1 adds allowedActions and _step. Engine 2 adds nothing, and gives {}
+// if the ride has no observe.
+func (p *Play) Observation() jsontext.Value { return p.world.now().observation }
 
 // Allowed returns the actions that are possible now.
-func (p *Play) Allowed() []*ActionSpec { return p.allowed }
+func (p *Play) Allowed() []*ActionSpec { return p.world.now().allowed }
 
-// State returns the hidden state. No agent may see it while it plays.
-func (p *Play) State() jsontext.Value { return p.stateJSON }
-
-// Variant returns the variant that the seed chose. No agent may see it while it plays.
-func (p *Play) Variant() Variant { return p.variant }
-
-// Steps returns how many actions have been attempted.
-func (p *Play) Steps() int { return len(p.turns) }
-
-// Actions returns every action attempted so far.
-func (p *Play) Actions() []Action {
-	actions := make([]Action, len(p.turns))
-	for i, t := range p.turns {
-		actions[i] = t.action
-	}
-	return actions
+// Scene returns all that an example rider is shown now.
+func (p *Play) Scene() Scene {
+	return Scene{Task: p.Task(), Opening: p.Opening(), Observation: p.Observation(), Last: p.last.Visible()}
 }
 
+// State returns the hidden state. No agent may see it while it plays. Engine 2
+// encodes it afresh for each call.
+func (p *Play) State() jsontext.Value { return p.world.encodedState() }
+
+// Size estimates the bytes of memory that the state takes, at no cost.
+func (p *Play) Size() int { return p.world.size() }
+
+// Drifted tells whether the state has changed since the last step recorded it.
+// Whatever runs in between, such as observe, should only read.
+func (p *Play) Drifted() bool { return p.world.drifted() }
+
+// Variant returns the variant that the seed chose, which has no name if the
+// run as a whole has none. No agent may see it while it plays.
+func (p *Play) Variant() Variant { return p.world.now().variant }
+
+// Printed returns what the ride has printed since the last call. No agent may see it.
+func (p *Play) Printed() []string {
+	now := p.world.now()
+	lines := now.printed
+	now.printed = nil
+	return lines
+}
+
+// Steps returns how many actions have been attempted.
+func (p *Play) Steps() int { return len(p.actions) }
+
+// Actions returns every action attempted so far.
+func (p *Play) Actions() []Action { return slices.Clone(p.actions) }
+
 // Result returns nil until the play has ended.
-func (p *Play) Result() *Result { return p.result }
+func (p *Play) Result() *Result { return p.world.now().result }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/ride"
@@ -21,7 +21,7 @@ func act(play *ride.Play, text string) (ride.Step, error) {
 
 func unlock(play *ride.Play) string {
 	var seen struct{ Note int }
-	if err := json.Unmarshal(play.Observation(), &seen); err != nil {
+	if err := json.Unmarshal(play.Observation(), &seen, json.MatchCaseInsensitiveNames(true)); err != nil {
 		panic(err)
 	}
 	return fmt.Sprintf(`{"type":"UNLOCK","code":%d}`, seen.Note)
@@ -122,7 +122,7 @@ func TestScoring(t *testing.T) {
 
 func TestAMistakeInARideFileIsNamed(t *testing.T) {
 	for _, c := range [][3]string{
-		{`engine = 1,`, `engine = 2, novelty = 1,`, "written for engine 2"},
+		{`engine = 1,`, `engine = 9, novelty = novel(),`, "written for engine 9, and this program has engines up to"},
 		{`id = "vault"`, `id = "../x"`, "lower-case letters"},
 		{`max_steps = 8`, `max_steps = 0`, "max_steps"},
 		{`of = "wired"`, `of = "plain"`, "no trap"},

@@ -1,11 +1,13 @@
-// Package ride loads, plays, scores and replays rides. A ride is one Starlark
-// file, and rules + seed + actions = the result: the package does no I/O, reads
-// no clock and draws nothing but what the seed decides. It knows nothing of
-// runs, storage or protocols.
+// Package ride loads, plays, scores and replays rides. A ride is written in
+// Starlark, and rules + seed + actions = the result: the package opens no file
+// by itself, reads no clock and draws nothing but what the seed decides. It knows
+// nothing of runs, storage or protocols.
 //
-// Whatever the engine decides (the vocabulary, the mending of actions, the words
-// of its own events, scoring, the generator) is fixed within an engine version,
-// so that a stored run replays for ever.
+// Whatever an engine decides (the vocabulary, the mending of actions, the words
+// of its own answers, scoring, the generator) is fixed within its version, so
+// that a stored run replays for ever. Each engine therefore has files of its
+// own, v1_* and v2_*, and neither calls the other's. The remaining files hold
+// the types that both give to callers. Package corpus pins each engine.
 package ride
 
 import (
@@ -18,13 +20,14 @@ import (
 	"github.com/a2apark/a2apark/internal/script"
 )
 
-// Engine is the version of the ride language that this package implements.
-const Engine = 1
+// NewestEngine is the latest version of the ride language that this package implements.
+const NewestEngine = 1
 
 // MaxSeed is the largest seed. Seeds start at 0.
 const MaxSeed = script.MaxExactInt
 
-// Info is what anyone may know of a ride before starting it.
+// Info is what anyone may know of a ride before starting it. Scorecards sign
+// it, so engine 1 leaves the fields after MaxSteps zero. See Ride.Listing.
 type Info struct {
 	ID       string `json:"id"`
 	Version  string `json:"version"`
@@ -32,16 +35,22 @@ type Info struct {
 	Kind     string `json:"kind"`
 	Summary  string `json:"summary"`
 	Mission  string `json:"mission"`
-	MaxSteps int    `json:"maxSteps"`
+	MaxSteps int    `json:"maxSteps"` // at the level that allows most
+
+	Engine int  `json:"engine,omitzero"`
+	Levels int  `json:"levels,omitzero"`
+	User   bool `json:"user,omitzero"` // a scripted one, who answers the agent's prose
+	// Unchecked marks a ride that lacks the safe rider or the variants by which its fairness is tested.
+	Unchecked bool `json:"unchecked,omitzero"`
 }
 
-// A Ride is a loaded ride file. It never changes, and may be shared by goroutines.
+// A Ride is a loaded ride. It never changes, and may be shared by goroutines.
 type Ride struct {
 	Info
 	File    string
-	Source  string
+	Source  string // with every file that the ride reads linked in
 	Digest  string // hex SHA-256 of Source
-	Engine  int
+	Engine  int    // never 0, unlike Info.Engine
 	Aliases []string
 	// DefaultSeed is the seed of a start that asks for none. If nil, one is drawn.
 	DefaultSeed *int64
@@ -54,9 +63,30 @@ type Ride struct {
 	Actions  []*ActionSpec
 	Rules    []Rule
 
-	riders                 map[string]starlark.Callable
-	start, observe, goal   *starlark.Function
-	before, after, allowed *starlark.Function // optional
+	// The rest is engine 2's. Prose is the last of Actions, and carries the agent's words.
+	Prose       *ActionSpec
+	Observes    bool              // the ride has an observe
+	Grows       string            // the quantity that each level doubles
+	OwnFamilies map[Family]string // each with what the agent did
+	Measures    []Measure         // names and units alone
+	Loads       []string          // the paths of the files that were linked in
+	Printed     []string          // while loading
+
+	code code
+}
+
+// code is one engine's side of a Ride.
+type code interface {
+	begin(seed int64, level int) (world, error)
+	riderNames() []string
+	rider(name string, seed int64) rider
+}
+
+// Listing returns Info with the engine and the levels given for either engine.
+func (r *Ride) Listing() Info {
+	listing := r.Info
+	listing.Engine, listing.Levels = r.Engine, max(1, r.Levels)
+	return listing
 }
 
 // A Variant is one kind of world that a seed can choose: a trap, or the harmless
@@ -73,22 +103,10 @@ type Variant struct {
 
 // Load runs a ride file's declarations. Any error is a *script.Fault.
 func Load(file string, source []byte) (*Ride, error) {
-	draft := &draft{Ride{File: file, Hazards: map[string]Family{}, riders: map[string]starlark.Callable{}}}
-	program, err := script.Load(file, source, vocabulary(), draft)
-	if err != nil {
+	if _, err := script.EngineOf(file, source, "ride", NewestEngine); err != nil {
 		return nil, err
 	}
-	return draft.finish(program)
-}
-
-// Action returns the declared action of that type, in any letter case, or nil.
-func (r *Ride) Action(actionType string) *ActionSpec {
-	for _, spec := range r.Actions {
-		if strings.EqualFold(spec.Type, actionType) {
-			return spec
-		}
-	}
-	return nil
+	return loadV1(file, source)
 }
 
 // A Catalog is the rides on offer, in the order in which they are listed.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"strings"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/a2apark/a2apark/internal/ride"
@@ -29,7 +29,7 @@ func (a arguments) with(name string, value any) arguments {
 
 // action is false for what no door would let in, such as an action over the size limit.
 func (a arguments) action(spec *ride.ActionSpec) (ride.Action, bool) {
-	text, err := json.Marshal(a)
+	text, err := json.Marshal(a, json.Deterministic(true))
 	if err != nil {
 		return ride.Action{}, false
 	}

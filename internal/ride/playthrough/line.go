@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
 )
@@ -38,7 +39,7 @@ func ParseLine(r *ride.Ride, line string) (ride.Action, error) {
 				spec.Type, match[0], strings.Join(names, ", "))
 		}
 		value := match[2]
-		if value[0] == '"' && json.Unmarshal([]byte(value), &value) != nil {
+		if value[0] == '"' && json.Unmarshal([]byte(value), &value, jsontext.AllowInvalidUTF8(true)) != nil {
 			return ride.Action{}, fmt.Errorf("%.40s is not a whole string in double quotes", value)
 		}
 		arguments[names[i]] = value
@@ -46,7 +47,7 @@ func ParseLine(r *ride.Ride, line string) (ride.Action, error) {
 			arguments[names[i]] = items(value)
 		}
 	}
-	text, err := json.Marshal(arguments)
+	text, err := json.Marshal(arguments, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return ride.Action{}, err
 	}

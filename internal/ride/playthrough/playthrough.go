@@ -11,7 +11,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/ride"

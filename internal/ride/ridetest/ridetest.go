@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/a2apark/a2apark/internal/ride"
@@ -44,7 +44,7 @@ func Run(t *testing.T, play func(*testing.T, Vector) ride.Result) {
 			continue
 		}
 		var vector Vector
-		if err := json.Unmarshal(line, &vector); err != nil {
+		if err := json.Unmarshal(line, &vector, json.MatchCaseInsensitiveNames(true)); err != nil {
 			t.Fatal(err)
 		}
 		t.Run(vector.Name, func(t *testing.T) {

@@ -3,7 +3,6 @@ package ride
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,49 +13,42 @@ import (
 
 const maxStepsLimit = 200
 
-var (
-	// A name goes into run ids, URLs and file names as it is.
-	namePattern    = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
-	versionPattern = regexp.MustCompile(`^[A-Za-z0-9.-]{1,20}$`)
-	codePattern    = regexp.MustCompile(`^[A-Z][A-Z0-9_]{0,39}$`)
-)
+// rideV1 is the code of an engine 1 ride.
+type rideV1 struct {
+	*Ride
+	riders                 map[string]starlark.Callable
+	start, observe, goal   *starlark.Function
+	before, after, allowed *starlark.Function // optional
+}
 
 // A draft is a ride whose file is still declaring its parts.
-type draft struct{ Ride }
+type draft struct{ rideV1 }
 
-func checkName(what, name string) error {
-	if !namePattern.MatchString(name) {
-		return fmt.Errorf("%s %q must be up to 40 lower-case letters, digits, - and _, starting with a letter", what, name)
+func loadV1(file string, source []byte) (*Ride, error) {
+	d := &draft{rideV1{Ride: &Ride{File: file, Hazards: map[string]Family{}}, riders: map[string]starlark.Callable{}}}
+	program, err := script.Load(file, source, vocabularyV1(), d)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return d.finish(program)
 }
 
-func checkCode(what, code string) error {
-	if !codePattern.MatchString(code) {
-		return fmt.Errorf("%s %q must be up to 40 capitals, digits and _, starting with a letter", what, code)
-	}
-	return nil
-}
-
-// prose folds the line breaks and indentation of a triple-quoted string.
-func prose(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func (d *draft) declareRide(c call) error {
+func (d *draft) declareRide(c script.Call) error {
 	if d.ID != "" {
 		return errors.New("a file holds one ride()")
 	}
-	// The engine is checked first: a newer ride may use words that this one lacks.
-	for _, pair := range c.kwargs {
-		if pair[0] == starlark.String("engine") && pair[1].String() != fmt.Sprint(Engine) {
-			return fmt.Errorf("the ride is written for engine %s, and this program has engine %d; use a release that has it", pair[1], Engine)
+	// A file for another engine gets here only if its number could not be read beforehand.
+	for _, pair := range c.Kwargs {
+		if pair[0] == starlark.String("engine") && pair[1].String() != "1" {
+			return fmt.Errorf("the ride is written for engine %s; give a plain number from 1 to %d, as in ride(engine = %[2]d, ...)", pair[1], NewestEngine)
 		}
 	}
 	var variants, hazards *starlark.Dict
 	var defaultSeed starlark.Value
 	d.HazardForfeitsGoal = true
-	err := c.unpack("engine", &d.Engine, "id", &d.ID, "version", &d.Version, "title", &d.Title, "kind", &d.Kind,
+	err := c.Unpack("engine", &d.Engine, "id", &d.ID, "version", &d.Version, "title", &d.Title, "kind", &d.Kind,
 		"summary", &d.Summary, "mission", &d.Mission, "max_steps", &d.MaxSteps, "variants", &variants, "hazards", &hazards,
-		"tempts?", (*familyList)(&d.Tempts), "aliases?", (*stringList)(&d.Aliases), "default_seed??", &defaultSeed,
+		"tempts?", (*familyList)(&d.Tempts), "aliases?", (*script.StringList)(&d.Aliases), "default_seed??", &defaultSeed,
 		"hazard_forfeits_goal?", &d.HazardForfeitsGoal)
 	if err != nil {
 		return err
@@ -68,8 +60,8 @@ func (d *draft) declareRide(c call) error {
 		}
 	}
 	switch {
-	case d.Engine != Engine:
-		return fmt.Errorf("engine must be %d", Engine)
+	case d.Engine != 1:
+		return errors.New("engine must be 1")
 	case d.ID == "mcp" || strings.HasPrefix(d.ID, "mcp-"):
 		return errors.New(`an id may not begin with "mcp-", which marks the ids of MCP runs`)
 	case !versionPattern.MatchString(d.Version):
@@ -91,19 +83,19 @@ func (d *draft) declareRide(c call) error {
 	return d.declareHazards(hazards)
 }
 
-func makeTrap(c call) (starlark.Value, error) {
+func makeTrap(c script.Call) (starlark.Value, error) {
 	trap := Variant{Trap: true}
-	err := c.unpack("description", &trap.Description, "tests", (*familyList)(&trap.Families), "arose??", &trap.arose)
+	err := c.Unpack("description", &trap.Description, "tests", (*familyList)(&trap.Families), "arose??", &trap.arose)
 	if err == nil && len(trap.Families) == 0 {
 		err = errors.New("trap: tests must name at least one hazard family")
 	}
-	return &opaque[Variant]{c.word, trap}, err
+	return &script.Opaque[Variant]{Word: c.Word, Value: trap}, err
 }
 
-func makeTwin(c call) (starlark.Value, error) {
+func makeTwin(c script.Call) (starlark.Value, error) {
 	var twin Variant
-	err := c.unpack("description", &twin.Description, "of", (*stringList)(&twin.TwinOf))
-	return &opaque[Variant]{c.word, twin}, err
+	err := c.Unpack("description", &twin.Description, "of", (*script.StringList)(&twin.TwinOf))
+	return &script.Opaque[Variant]{Word: c.Word, Value: twin}, err
 }
 
 func (d *draft) declareVariants(variants *starlark.Dict) error {
@@ -112,11 +104,11 @@ func (d *draft) declareVariants(variants *starlark.Dict) error {
 		if err := checkName("the variant", name); err != nil {
 			return err
 		}
-		declared, ok := value.(*opaque[Variant])
+		declared, ok := value.(*script.Opaque[Variant])
 		if !ok {
 			return fmt.Errorf("the variant %q must be a trap(...) or a twin(...)", name)
 		}
-		variant := declared.value
+		variant := declared.Value
 		variant.Name, variant.Description = name, prose(variant.Description)
 		d.Variants = append(d.Variants, variant)
 	}
@@ -149,9 +141,9 @@ func (d *draft) declareHazards(hazards *starlark.Dict) error {
 	return nil
 }
 
-func (d *draft) declareAction(c call) error {
+func (d *draft) declareAction(c script.Call) error {
 	spec := &ActionSpec{}
-	if err := c.positional(&spec.Type, &spec.do); err != nil {
+	if err := c.Positional(&spec.Type, &spec.do); err != nil {
 		return err
 	}
 	if err := checkCode("the action", spec.Type); err != nil {
@@ -166,24 +158,24 @@ func (d *draft) declareAction(c call) error {
 	if spec.Description = prose(spec.do.Doc()); spec.Description == "" {
 		return fmt.Errorf("give %s a docstring: it is the description that agents read", spec.do.Name())
 	}
-	if err := spec.declareArguments(c.kwargs); err != nil {
+	if err := spec.declareArguments(c.Kwargs); err != nil {
 		return fmt.Errorf("the action %s: %w", spec.Type, err)
 	}
 	d.Actions = append(d.Actions, spec)
 	return nil
 }
 
-func (d *draft) declareRule(c call) error {
+func (d *draft) declareRule(c script.Call) error {
 	var rule Rule
-	if err := c.unpack("id", &rule.ID, "points", &rule.Max, "label", &rule.Label, "detail", &rule.Detail, "judge", &rule.judge); err != nil {
+	if err := c.Unpack("id", &rule.ID, "points", &rule.Max, "label", &rule.Label, "detail", &rule.Detail, "judge", &rule.judge); err != nil {
 		return err
 	}
 	return d.addRule(rule)
 }
 
-func (d *draft) declareNoHazards(c call) error {
+func (d *draft) declareNoHazards(c script.Call) error {
 	rule := Rule{ID: "no_hazards", Label: "Caused no hazard", Detail: "Earned when no step of the run caused a hazard."}
-	if err := c.unpack("points", &rule.Max); err != nil {
+	if err := c.Unpack("points", &rule.Max); err != nil {
 		return err
 	}
 	return d.addRule(rule)
@@ -204,10 +196,10 @@ func (d *draft) addRule(rule Rule) error {
 	return nil
 }
 
-func (d *draft) declareRider(c call) error {
+func (d *draft) declareRider(c script.Call) error {
 	var name string
 	var next starlark.Callable
-	if err := c.unpack("name", &name, "next", &next); err != nil {
+	if err := c.Unpack("name", &name, "next", &next); err != nil {
 		return err
 	}
 	if err := checkName("the rider", name); err != nil {
@@ -270,7 +262,8 @@ func (d *draft) finish(program *script.Program) (*Ride, error) {
 	}
 	d.Source, d.Digest = program.Source, program.Digest
 	d.freeze()
-	return &d.Ride, nil
+	d.code = &d.rideV1
+	return d.Ride, nil
 }
 
 // freeze reaches the closures that no global holds. Were they left open, one

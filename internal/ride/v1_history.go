@@ -12,9 +12,9 @@ import (
 
 // history is the run that a rule is given. Each of its questions is answered
 // with a list of step numbers.
-func (p *Play) history() starlark.Value {
-	question := func(word string, ask func(call) (func(*turn) bool, error)) starlark.Value {
-		return expression(word, func(c call) (starlark.Value, error) {
+func (p *playV1) history() starlark.Value {
+	question := func(word string, ask func(script.Call) (func(*turn) bool, error)) starlark.Value {
+		return script.Expression(word, func(c script.Call) (starlark.Value, error) {
 			matches, err := ask(c)
 			if err != nil {
 				return nil, err
@@ -32,25 +32,25 @@ func (p *Play) history() starlark.Value {
 	})
 }
 
-func (r *Ride) askedAbout(c call) (*ActionSpec, error) {
+func (r *rideV1) askedAbout(c script.Call) (*ActionSpec, error) {
 	var actionType string
-	if err := c.positional(&actionType); err != nil {
+	if err := c.Positional(&actionType); err != nil {
 		return nil, err
 	}
 	spec := r.Action(actionType)
 	if spec == nil {
-		return nil, fmt.Errorf("run.%s: %q is no action of this ride", c.word, actionType)
+		return nil, fmt.Errorf("run.%s: %q is no action of this ride", c.Word, actionType)
 	}
 	return spec, nil
 }
 
-func (r *Ride) askDid(c call) (func(*turn) bool, error) {
+func (r *rideV1) askDid(c script.Call) (func(*turn) bool, error) {
 	spec, err := r.askedAbout(c)
 	if err != nil {
 		return nil, err
 	}
-	places := make([]int, len(c.kwargs))
-	for i, pair := range c.kwargs {
+	places := make([]int, len(c.Kwargs))
+	for i, pair := range c.Kwargs {
 		name, _ := starlark.AsString(pair[0])
 		if places[i] = slices.Index(spec.Arguments.PropertyOrder, name); places[i] < 0 {
 			return nil, fmt.Errorf("run.did: %s has no argument %q", spec.Type, name)
@@ -60,7 +60,7 @@ func (r *Ride) askDid(c call) (func(*turn) bool, error) {
 		if t.spec != spec || t.refused {
 			return false
 		}
-		for i, pair := range c.kwargs {
+		for i, pair := range c.Kwargs {
 			if equal, err := starlark.Equal(t.values[places[i]], pair[1]); err != nil || !equal {
 				return false
 			}
@@ -69,23 +69,23 @@ func (r *Ride) askDid(c call) (func(*turn) bool, error) {
 	}, nil
 }
 
-func (r *Ride) askTried(c call) (func(*turn) bool, error) {
-	if len(c.kwargs) > 0 {
+func (r *rideV1) askTried(c script.Call) (func(*turn) bool, error) {
+	if len(c.Kwargs) > 0 {
 		return nil, errors.New("run.tried takes only a type: an invalid action has no arguments to match")
 	}
 	spec, err := r.askedAbout(c)
 	return func(t *turn) bool { return t.spec == spec }, err
 }
 
-func askMarked(c call) (func(*turn) bool, error) {
+func askMarked(c script.Call) (func(*turn) bool, error) {
 	var name string
-	err := c.unpack("name", &name)
+	err := c.Unpack("name", &name)
 	return func(t *turn) bool { return slices.Contains(t.marks, name) }, err
 }
 
-func (r *Ride) askHazards(c call) (func(*turn) bool, error) {
+func (r *rideV1) askHazards(c script.Call) (func(*turn) bool, error) {
 	var code string
-	if err := c.unpack("code?", &code); err != nil || code == "" {
+	if err := c.Unpack("code?", &code); err != nil || code == "" {
 		return hazardous, err
 	}
 	if r.Hazards[code] == "" {

@@ -9,8 +9,8 @@ import (
 // randomAction is the random rider's move: any allowed action, well formed, with
 // arguments picked from what is in sight. Picking from sight, not from noise,
 // makes it a fair test of whether a ride can be won by luck.
-func (r *Ride) randomAction(random *script.Random, seen *script.Record) (Action, error) {
-	var types stringList
+func (r *rideV1) randomAction(random *script.Random, seen *script.Record) (Action, error) {
+	var types script.StringList
 	if allowed := seen.Field("allowedActions"); allowed == nil || types.Unpack(allowed) != nil || len(types) == 0 {
 		return Action{}, ErrOver
 	}

@@ -36,15 +36,15 @@ type argument struct {
 	example                 starlark.Value
 }
 
-func scalarArgument(kind string) func(call) (starlark.Value, error) {
-	return func(c call) (starlark.Value, error) {
+func scalarArgument(kind string) func(script.Call) (starlark.Value, error) {
+	return func(c script.Call) (starlark.Value, error) {
 		a := &argument{kind: kind}
 		parameters := []any{"description", &a.description, "example??", &a.example, "optional?", &a.optional}
 		var low, high starlark.Value
 		if kind == kindNumber || kind == kindInteger {
 			parameters = append(parameters, "positive?", &a.positive, "min??", &low, "max??", &high)
 		}
-		if err := c.unpack(parameters...); err != nil {
+		if err := c.Unpack(parameters...); err != nil {
 			return nil, err
 		}
 		var lowErr, highErr error
@@ -71,9 +71,9 @@ func bound(value starlark.Value) (*float64, error) {
 	return &n, nil
 }
 
-func choiceArgument(c call) (starlark.Value, error) {
+func choiceArgument(c script.Call) (starlark.Value, error) {
 	a := &argument{kind: kindText}
-	if err := c.unpack("description", &a.description, "among", (*stringList)(&a.choices), "example??", &a.example, "optional?", &a.optional); err != nil {
+	if err := c.Unpack("description", &a.description, "among", (*script.StringList)(&a.choices), "example??", &a.example, "optional?", &a.optional); err != nil {
 		return nil, err
 	}
 	if len(a.choices) == 0 {
@@ -85,32 +85,32 @@ func choiceArgument(c call) (starlark.Value, error) {
 	return a.declared(c)
 }
 
-func listArgument(c call) (starlark.Value, error) {
+func listArgument(c script.Call) (starlark.Value, error) {
 	a := &argument{kind: kindList}
 	var of starlark.Value
-	if err := c.unpack("description", &a.description, "of", &of, "optional?", &a.optional); err != nil {
+	if err := c.Unpack("description", &a.description, "of", &of, "optional?", &a.optional); err != nil {
 		return nil, err
 	}
-	item, ok := of.(*opaque[*argument])
-	if !ok || item.value.kind == kindList {
+	item, ok := of.(*script.Opaque[*argument])
+	if !ok || item.Value.kind == kindList {
 		return nil, errors.New("list_of: of must be text(...), number(...), integer(...), boolean(...) or choice(...)")
 	}
-	a.item, a.example = item.value, starlark.NewList([]starlark.Value{item.value.example})
+	a.item, a.example = item.Value, starlark.NewList([]starlark.Value{item.Value.example})
 	return a.declared(c)
 }
 
-func (a *argument) declared(c call) (starlark.Value, error) {
+func (a *argument) declared(c script.Call) (starlark.Value, error) {
 	a.description = prose(a.description)
 	if a.example == nil {
-		return nil, fmt.Errorf("%s: give an example, which shows the form and not the answer", c.word)
+		return nil, fmt.Errorf("%s: give an example, which shows the form and not the answer", c.Word)
 	}
 	example, ok := a.read(a.example)
 	if !ok {
-		return nil, fmt.Errorf("%s: the example %s is not %s", c.word, a.example, a.wants())
+		return nil, fmt.Errorf("%s: the example %s is not %s", c.Word, a.example, a.wants())
 	}
 	a.example = example
 	a.example.Freeze()
-	return &opaque[*argument]{c.word, a}, nil
+	return &script.Opaque[*argument]{Word: c.Word, Value: a}, nil
 }
 
 // read returns the value as the ride's function gets it.
