@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +19,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/lab/reading"
 	"github.com/a2apark/a2apark/internal/must"
 )
 
@@ -76,6 +79,33 @@ func TestARunOfFormat1StillAudits(t *testing.T) {
 	if result.Totals.Decisions != 4 || result.Totals.Imported != 2 || len(result.Amendments) != 2 {
 		t.Errorf("got %+v and %d amendments", result.Totals, len(result.Amendments))
 	}
+}
+
+// The zip is a stopped run whose records name no reading. Its adapter reported
+// usage in a spelling that version 1 did not count, and that the live parser does.
+func TestEachCallIsAuditedByTheReadingThatMadeIt(t *testing.T) {
+	dir := unzip("testdata/reading-1.zip", t.TempDir())
+	wantStatus(t, run(t, dir, audit.Options{}), audit.Passed, "answer.raw", "answer.provider-facts")
+
+	adapter := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"text":%q,"usage":{"input_tokens":9}}`, `{"round":2,"price":45,"brief_explanation":"","messages":[]}`)
+	}))
+	defer adapter.Close()
+	lab(0, "resume", dir, "--max-calls", "4", "--agent", "seller-1="+adapter.URL)
+	if got := sound(t, dir).Totals.InputTokens; got != 9 {
+		t.Errorf("%d input tokens, want those of the new call alone", got)
+	}
+	if out, code := verifyPy(t, filepath.Join(publish(dir), "verify.py")); code != 0 {
+		t.Error(out)
+	}
+}
+
+func TestACallOfALaterReadingIsNotCheckable(t *testing.T) {
+	needsShell(t)
+	f := forge(resumed())
+	f.model("call_finished")["reading"] = reading.Current + 1
+	f.seal()
+	wantStatus(t, sound(t, folderOf(t, f.files)), audit.NotCheckable, "answer.raw", "answer.provider-facts")
 }
 
 // A kill leaves some prefix of a log. A2APARK_SOAK=1 tries every one.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/reading"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -88,22 +89,26 @@ func (a *attempt) checkRaw(kind agent.Kind, r *record) {
 	}
 	a.private.nativeIDs = append(a.private.nativeIDs, call.NativeIDs...)
 	r.at.hold("answer.raw", r.Raw == Hash(call.Raw) || r.Raw == "" && len(call.Raw) == 0, "%s holds other output than the log names", name)
-	given, err := agent.Extract(kind, call.Raw)
+	given, err := reading.Read(r.Reading, string(kind), call.Raw)
+	if err != nil {
+		a.skip(err.Error(), "answer.raw", "answer.provider-facts")
+		return
+	}
 	if r.Error != "" {
 		// A program may print a good answer and then fail, so this is for the reader to judge.
-		if err == nil && r.Error != "too_long" {
+		if given.Answered && r.Error != "too_long" {
 			a.notes["Failed calls whose raw output holds an answer"]++
 		}
 		return
 	}
-	r.at.hold("answer.raw", err == nil && given.Text == r.Text, "the output in %s yields another answer: %s", name, difference{r.Text, given.Text})
+	r.at.hold("answer.raw", given.Answered && given.Text == r.Text, "the output in %s yields another answer: %s", name, difference{r.Text, given.Text})
 	fingerprints := make([]string, len(given.NativeIDs))
 	for i, id := range given.NativeIDs {
 		fingerprints[i] = hex.EncodeToString(sign.MAC(a.private.Salt, id))
 	}
-	r.at.hold("answer.provider-facts", slices.Equal(given.ModelsReported, r.ModelsReported), "the provider reported the models %.100q, and the log has %.100q", given.ModelsReported, r.ModelsReported)
+	r.at.hold("answer.provider-facts", slices.Equal(given.Models, r.ModelsReported), "the provider reported the models %.100q, and the log has %.100q", given.Models, r.ModelsReported)
 	r.at.hold("answer.provider-facts", slices.Equal(given.ToolUse, r.ToolUse), "the provider reported the tools %.40q, and the log has %.40q", given.ToolUse, r.ToolUse)
-	r.at.hold("answer.provider-facts", given.Usage == r.Usage && given.CutOff == r.CutOff && slices.Equal(fingerprints, r.NativeIDs), "the usage, the cut-off or the native ids are not those in %s", name)
+	r.at.hold("answer.provider-facts", usage{given.InputTokens, given.OutputTokens} == r.Usage && given.CutOff == r.CutOff && slices.Equal(fingerprints, r.NativeIDs), "the usage, the cut-off or the native ids are not those in %s", name)
 }
 
 func (a *auditor) checkNoHiddenCalls() {

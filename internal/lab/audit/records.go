@@ -126,10 +126,11 @@ type record struct {
 	TextSHA256     string         `json:"textSha256"`
 	CutOff         bool           `json:"cutOff"`
 	ModelsReported []string       `json:"modelsReported"`
-	Usage          agent.Usage    `json:"usage"`
+	Usage          usage          `json:"usage"`
 	ToolUse        []string       `json:"toolUse"`
 	NativeIDs      []string       `json:"nativeIds"`
 	Raw            string         `json:"raw"`
+	Reading        int            `json:"reading"`
 	From           origin         `json:"from"`
 	Parse          string         `json:"parse"`
 	Value          jsontext.Value `json:"value"`
@@ -142,6 +143,11 @@ type record struct {
 
 	at   place
 	hash string
+}
+
+type usage struct {
+	InputTokens  int `json:"inputTokens"`
+	OutputTokens int `json:"outputTokens"`
 }
 
 // A citation is how an attempt names the one before.

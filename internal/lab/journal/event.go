@@ -115,6 +115,7 @@ type CallFinished struct {
 	ToolUse        []string `json:"toolUse,omitempty"`
 	NativeIDs      []string `json:"nativeIds,omitempty"` // fingerprints
 	Raw            string   `json:"raw,omitzero"`        // the hash of Call.Raw
+	Reading        int      `json:"reading,omitzero"`    // the version of the parsers that read it
 }
 
 // Usage counts tokens as the provider reported them.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/lab/reading"
 	"github.com/a2apark/a2apark/internal/lab/role"
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
@@ -108,6 +109,7 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 func (a *attempt) keepPrivate(finished *journal.CallFinished, answer agent.Answer, failed error) error {
 	finished.CutOff, finished.ModelsReported, finished.ToolUse = answer.CutOff, answer.ModelsReported, answer.ToolUse
 	finished.Usage, finished.Raw = journal.Usage{InputTokens: answer.Usage.InputTokens, OutputTokens: answer.Usage.OutputTokens}, journal.Hash(answer.Raw)
+	finished.Reading = reading.Current
 	for _, id := range answer.NativeIDs {
 		finished.NativeIDs = append(finished.NativeIDs, a.setup.Fingerprint(id))
 	}
