@@ -48,7 +48,7 @@ its own key, which proves only that it is consistent with itself.`,
 }
 
 func newVerifier(ctx context.Context, keys string) (verifier verify.Verifier, err error) {
-	verifier.Secrets = sign.PreviousSecrets()
+	verifier.HowToGiveKeys, verifier.Secrets = " with --key", sign.PreviousSecrets()
 	if secret := os.Getenv(sign.SecretVariable); secret != "" {
 		verifier.Secrets = append(verifier.Secrets, secret)
 	}

@@ -83,8 +83,15 @@ func (s *Snapshot) Evidence() *File {
 }
 
 // Encode returns the file as it is saved.
-func (f *File) Encode() ([]byte, error) {
-	text, err := json.Marshal(f, jsontext.WithIndent("  "))
+func (f *File) Encode() ([]byte, error) { return Encode(f) }
+
+// Encode saves a File, or a struct that embeds one. It is indented unless that
+// would take it past MaxFileBytes.
+func Encode(file any) ([]byte, error) {
+	text, err := json.Marshal(file, jsontext.WithIndent("  "))
+	if err == nil && len(text) >= MaxFileBytes {
+		text, err = json.Marshal(file)
+	}
 	return append(text, '\n'), err
 }
 

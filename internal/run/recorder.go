@@ -30,6 +30,7 @@ type Recorder struct {
 	trace  []ride.Step
 	ending *Ending
 
+	traceBytes     int
 	actionsChanged bool // by the latest step, or there has been none
 }
 
@@ -44,6 +45,9 @@ type Start struct {
 
 // Begin starts a run with a fresh id. The secret gives its public id.
 func Begin(start Start, secret string, now func() time.Time) (*Recorder, error) {
+	if err := CheckSignable(start.Ride); err != nil {
+		return nil, err
+	}
 	began := now().UTC()
 	id := newID(start.Ride.ID, start.Mode, began)
 	return Open(Record{
@@ -85,7 +89,7 @@ func (r *Recorder) readEntries() error {
 			if err := json.Unmarshal(entry.Step, &step); err != nil {
 				return fmt.Errorf("read a stored step: %w", err)
 			}
-			r.trace = append(r.trace, step)
+			r.trace, r.traceBytes = append(r.trace, step), r.traceBytes+len(entry.Step)
 		}
 		if entry.Ending != nil {
 			return json.Unmarshal(entry.Ending, &r.ending)
@@ -120,6 +124,9 @@ func (r *Recorder) Act(action ride.Action, retryKey string) error {
 		return ride.ErrOver
 	}
 	if err := r.step(r.record.withoutID(action), retryDigest(action, retryKey), r.timestamp()); err != nil {
+		return err
+	}
+	if err := r.takeBackIfTooLarge(); err != nil {
 		return err
 	}
 	if r.OnStep == nil {
@@ -175,7 +182,7 @@ func (r *Recorder) step(action ride.Action, retry []byte, at string) error {
 	if err != nil {
 		return fmt.Errorf("encode a step: %w", err)
 	}
-	r.trace = append(r.trace, step)
+	r.trace, r.traceBytes = append(r.trace, step), r.traceBytes+len(text)
 	r.record.Entries = append(r.record.Entries, Entry{Step: text, Retry: retry})
 	if r.play.Result() == nil {
 		return nil
@@ -209,9 +216,5 @@ func (r *Recorder) end(at string) error {
 // Size estimates the memory that the run holds: each step is there as bytes, as
 // a ride.Step and in the play, and the world as Starlark values.
 func (r *Recorder) Size() int {
-	size := 1024 + 8*len(r.play.State())
-	for _, entry := range r.record.Entries {
-		size += 512 + 3*len(entry.Step)
-	}
-	return size
+	return 1024 + 8*len(r.play.State()) + 512*len(r.record.Entries) + 3*r.traceBytes
 }

@@ -131,10 +131,17 @@ func (e *exporter) run(ctx context.Context, runID string) (bool, error) {
 	if shown.Finish == nil {
 		more.RideSource = shown.Rules.Source
 	}
-	return true, e.writeJSON(filepath.Join(runsDir, runID+".json"), struct {
+	text, err := run.Encode(struct {
 		*run.File
 		Stored stored `json:"stored"`
 	}{door.RunFile(ctx, shown), more})
+	if err != nil {
+		return false, err
+	}
+	return true, e.write(filepath.Join(runsDir, runID+".json"), func(out io.Writer) error {
+		_, err := out.Write(text)
+		return err
+	})
 }
 
 func (e *exporter) publications(ctx context.Context) (err error) {

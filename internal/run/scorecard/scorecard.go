@@ -23,8 +23,9 @@ const (
 	Version = 1
 	// Purpose is the typ of a scorecard's JWS.
 	Purpose sign.Purpose = "a2apark-scorecard+jws"
-	// MaxTokenBytes is far more than the longest ride can fill.
-	MaxTokenBytes = 64 << 10
+	// MaxTokenBytes holds the most text that a run may sign, however it is escaped,
+	// and still fits in a request to a park.
+	MaxTokenBytes = 950_000
 )
 
 // A Scorecard is what a token says. The original's lack the verdict, the seed

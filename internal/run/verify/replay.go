@@ -27,8 +27,18 @@ func (j replayJob) sourceIsSigned() bool {
 	return script.Digest([]byte(j.Source)) == j.Signed.RideDigest
 }
 
-// RideLimits is what a ride that came in a file may use.
+// RideLimits is what a ride that came in a file may use, before it takes a step.
 var RideLimits = confine.Limits{MemoryMB: 512, Time: 10 * time.Second}
+
+// LimitsFor returns what a stranger's ride may use on a run of that many steps
+// and bytes. It is more than the engine's own limits let any run need.
+func LimitsFor(steps, size int) confine.Limits {
+	const mostSteps = 200
+	limits := RideLimits
+	limits.MemoryMB += 8 * (size >> 20)
+	limits.Time += time.Duration(min(max(steps, 0), mostSteps)/10) * 10 * time.Second
+	return limits
+}
 
 // ReplayJob is the confined half of a Verifier: it runs a stranger's script.
 var ReplayJob = confine.Job[replayJob, struct{}]{Name: "replay", Do: func(_ context.Context, job replayJob) (struct{}, error) {
@@ -40,9 +50,9 @@ var ReplayJob = confine.Job[replayJob, struct{}]{Name: "replay", Do: func(_ cont
 }}
 
 func (j replayJob) confined(ctx context.Context) error {
-	_, err := ReplayJob.Run(ctx, RideLimits, j)
+	_, err := ReplayJob.Run(ctx, LimitsFor(j.Signed.Evidence.Steps, len(j.Trace)+len(j.Source)), j)
 	if differs, ok := errors.AsType[confine.JobError](err); ok {
-		return fmt.Errorf("on the file's own ride, which is not a built-in one: %.500s%s", string(differs), ".")
+		return fmt.Errorf("on the file's own ride, which is not a built-in one: %.500s", string(differs))
 	}
 	if err != nil {
 		return fmt.Errorf("the file's ride is not a built-in one, and was refused: %w", err)

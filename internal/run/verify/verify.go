@@ -12,17 +12,20 @@ import (
 	"slices"
 
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
 // MaxFileBytes is the largest file that is read.
-const MaxFileBytes = 64 << 20
+const MaxFileBytes = run.MaxFileBytes
 
 // A Verifier holds what its user trusts.
 type Verifier struct {
 	// Keys are the issuer's. Without them a file's own are used, and the report says so.
 	Keys sign.KeySet
+	// HowToGiveKeys ends the advice to give them, as in " with --key".
+	HowToGiveKeys string
 	// Secrets can verify tokens of the original A2APark.
 	Secrets []string
 	// Builtin rides are replayed in this process, and any other by ReplayJob.
@@ -66,6 +69,8 @@ type Report struct {
 	Conclusion Conclusion `json:"conclusion"`
 	Checks     []Check    `json:"checks"`
 	KeyID      string     `json:"keyId,omitzero"`
+	// Unsigned names the fields of the file that nothing vouches for.
+	Unsigned []string `json:"unsigned,omitzero"`
 	// BuiltinRide says that the signed digest is that of a ride in this release.
 	BuiltinRide bool                `json:"builtinRide"`
 	Scorecard   scorecard.Scorecard `json:"scorecard"`
@@ -84,9 +89,13 @@ func (v Verifier) Verify(ctx context.Context, text []byte) (*Report, error) {
 		builtin, report.BuiltinRide = v.Builtin[i], true
 	}
 	signature, conclusion := v.checkSignature(given)
-	report.Checks = []Check{signature, checkTrace(given), v.checkReplay(ctx, given, builtin)}
+	replay := v.checkReplay(ctx, given, builtin)
+	given.replayed = replay.Status != NotChecked
+	report.Checks = []Check{signature, checkTrace(given), replay}
 	if given.fields != nil {
-		report.Checks = append(report.Checks, checkFields(given))
+		var fields Check
+		fields, report.Unsigned = checkFields(given)
+		report.Checks = append(report.Checks, fields)
 	}
 	report.Conclusion = conclusion
 	if slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Status == Failed }) {
@@ -114,9 +123,9 @@ func (v Verifier) checkSignature(given *evidence) (Check, Conclusion) {
 		return outcome(name, token.VerifySigned(v.Keys), "made by a key that you gave, "+token.KeyID), Verified
 	case given.keys != nil:
 		return outcome(name, token.VerifySigned(given.keys),
-			"made by the file's own key, which proves only self-consistency; give the issuer's keys with --key"), SelfConsistent
+			"made by the file's own key, which proves only self-consistency; give the issuer's keys"+v.HowToGiveKeys), SelfConsistent
 	}
-	return Check{name, NotChecked, "there is no key to check it with; give the issuer's keys with --key"}, Unverified
+	return Check{name, NotChecked, "there is no key to check it with; give the issuer's keys" + v.HowToGiveKeys}, Unverified
 }
 
 func checkTrace(given *evidence) Check {
