@@ -26,7 +26,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return // there is no session to end
 	default:
 		w.Header().Set("Allow", "POST, DELETE")
-		refusal := door.RPCErrorf(door.RPCRefused, "this MCP endpoint takes JSON-RPC by POST, and has no stream to listen to; see %s/mcp-access.html", door.Origin(r.Context()))
+		refusal := door.RPCErrorf(door.RPCRefused, "this MCP endpoint takes JSON-RPC by POST, and has no stream to listen to")
+		if !s.bare {
+			refusal.Message += "; see " + door.Origin(r.Context()) + "/mcp-access.html"
+		}
 		door.WriteJSON(w, http.StatusMethodNotAllowed, refusal.Response(nil))
 		return
 	}
@@ -125,7 +128,7 @@ func readRequest(header http.Header, text []byte) (*request, *door.RPCError) {
 	if malformed != nil {
 		return r, malformed
 	}
-	r.retryKey = header.Get("Idempotency-Key")
+	r.header = header
 	version, claimed := header.Get(versionHeader), r.params.Meta.Version
 	switch {
 	case version != "" && version < perRequestVersion && !hasHandshake(version):

@@ -36,9 +36,13 @@ func newLobby(p *park.Park, log *slog.Logger) *lobby {
 	return &lobby{p, log, sync.OnceValue(func() *offer { return lobbyOffer(p.Rides()) })}
 }
 
-func (l *lobby) describe(context.Context) (*offer, error) { return l.offer(), nil }
+func (l *lobby) describe(context.Context, Caller) (*offer, error) { return l.offer(), nil }
 
-func (l *lobby) call(ctx context.Context, call toolCall) (answer, error) {
+func (l *lobby) call(ctx context.Context, call toolCall) (*result, error) {
+	return newResult(l.answer(ctx, call))
+}
+
+func (l *lobby) answer(ctx context.Context, call toolCall) (answer, error) {
 	switch call.name {
 	case listRides:
 		return struct {
@@ -75,7 +79,7 @@ func (l *lobby) act(ctx context.Context, call toolCall) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	act.RetryKey = cmp.Or(act.RetryKey, call.retryKey)
+	act.RetryKey = cmp.Or(act.RetryKey, call.from.retryKey())
 	shown, err := l.park.Act(ctx, act)
 	if err != nil {
 		return nil, err

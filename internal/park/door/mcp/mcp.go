@@ -1,6 +1,7 @@
-// Package mcp is the park's door for the Model Context Protocol. It offers two
-// sets of tools: the lobby's, which reach every ride, and those of a run-bound
-// endpoint, where each action of one run is a tool.
+// Package mcp is the park's door for the Model Context Protocol. It offers three
+// sets of tools: the lobby's, which reach every ride; those of a run-bound
+// endpoint, where each action of one run is a tool; and, for the bench, a ride's
+// tools with nothing around them.
 //
 // The door keeps no session, so any replica answers any call. It turns tool calls
 // into park calls and holds no rules.
@@ -16,6 +17,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/a2apark/a2apark/internal/park"
@@ -23,9 +25,7 @@ import (
 	"github.com/a2apark/a2apark/internal/version"
 )
 
-const (
-	lobbyPath = "/mcp"
-)
+const lobbyPath = "/mcp"
 
 // Mount adds the door's routes to mux.
 func Mount(mux *http.ServeMux, p *park.Park, site door.Site) {
@@ -41,7 +41,7 @@ func Mount(mux *http.ServeMux, p *park.Park, site door.Site) {
 
 // RunHandler serves the run-bound endpoint of one run, at any path, and nothing else of the park.
 func RunHandler(runs door.Runs, runID string, log *slog.Logger) http.Handler {
-	return newServer(seat{runs, runID}, log)
+	return newServer(boundRun{runs, runID}, log)
 }
 
 // Serves tells whether a request is for this door, and so is to be refused by Refuse.
@@ -54,26 +54,38 @@ type server struct {
 	info  *sdk.Implementation
 	tools toolset
 	log   *slog.Logger
+	// bare says that no reply may speak of the park.
+	bare bool
 }
 
 func newServer(tools toolset, log *slog.Logger) *server {
-	return &server{&sdk.Implementation{Name: "a2apark", Title: "A2APark", Version: version.String()}, tools, log}
+	return &server{info: &sdk.Implementation{Name: "a2apark", Title: "A2APark", Version: version.String()}, tools: tools, log: log}
 }
 
 // A toolset is what one endpoint offers.
 type toolset interface {
-	describe(ctx context.Context) (*offer, error)
-	// call's error is a *park.Error, which the agent is to read, or a *door.RPCError.
-	call(ctx context.Context, call toolCall) (answer, error)
+	describe(ctx context.Context, from Caller) (*offer, error)
+	// call puts in its result whatever the agent is to read. Its error is the protocol's.
+	call(ctx context.Context, call toolCall) (*result, error)
 }
 
 type offer struct {
 	instructions string
-	tools        []*sdk.Tool
+	tools        []*tool
 }
 
 type toolCall struct {
 	name      string
 	arguments []byte
-	retryKey  string // from outside the arguments
+	from      Caller
 }
+
+// A Caller is what came with a request, beside its arguments.
+type Caller struct {
+	// Header is nil on stdio.
+	Header http.Header
+	// Meta is the request's _meta, less the protocol's version and capabilities. It may be nil.
+	Meta jsontext.Value
+}
+
+func (c Caller) retryKey() string { return c.Header.Get("Idempotency-Key") }

@@ -53,6 +53,9 @@ func (s *server) respond(ctx context.Context, r *request) (messages []any, refus
 	switch {
 	case err != nil:
 		refused = rpcError(err)
+		if s.bare && refused.Code == door.RPCInternalError {
+			refused = door.RPCErrorf(door.RPCInternalError, "internal error")
+		}
 		return []any{refused.Response(r.ID)}, refused
 	case r.Method == listenMethod:
 		return []any{subscribedToNothing(r.ID), r.Response(result)}, nil
@@ -112,7 +115,7 @@ type capabilities struct {
 }
 
 func (s *server) initialize(ctx context.Context, r *request) (any, error) {
-	offered, err := s.tools.describe(ctx)
+	offered, err := s.tools.describe(ctx, r.caller())
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +132,7 @@ func (s *server) initialize(ctx context.Context, r *request) (any, error) {
 }
 
 func (s *server) discover(ctx context.Context, r *request) (any, error) {
-	offered, err := s.tools.describe(ctx)
+	offered, err := s.tools.describe(ctx, r.caller())
 	if err != nil {
 		return nil, err
 	}
@@ -152,10 +155,10 @@ func (s *server) list(ctx context.Context, r *request) (any, error) {
 	result := struct {
 		resultHead
 		sdk.Cacheable
-		Tools     []*sdk.Tool `json:"tools,omitzero"`
-		Prompts   []any       `json:"prompts,omitzero"`
-		Resources []any       `json:"resources,omitzero"`
-		Templates []any       `json:"resourceTemplates,omitzero"`
+		Tools     []*tool `json:"tools,omitzero"`
+		Prompts   []any   `json:"prompts,omitzero"`
+		Resources []any   `json:"resources,omitzero"`
+		Templates []any   `json:"resourceTemplates,omitzero"`
 	}{resultHead: s.head(r), Cacheable: staleAtOnce()}
 	switch r.Method {
 	case "prompts/list":
@@ -165,21 +168,21 @@ func (s *server) list(ctx context.Context, r *request) (any, error) {
 	case "resources/templates/list":
 		result.Templates = []any{}
 	default:
-		offered, err := s.tools.describe(ctx)
+		offered, err := s.tools.describe(ctx, r.caller())
 		if err != nil {
 			return nil, err
 		}
-		result.Tools = append([]*sdk.Tool{}, offered.tools...)
+		result.Tools = append([]*tool{}, offered.tools...)
 	}
 	return result, nil
 }
 
 func (s *server) callTool(ctx context.Context, r *request) (any, error) {
-	call := toolCall{r.params.Name, r.params.Arguments, r.retryKey}
+	call := toolCall{r.params.Name, r.params.Arguments, r.caller()}
 	if r.params.Arguments.Kind() == 'n' {
 		call.arguments = nil
 	}
-	result, err := newResult(s.tools.call(ctx, call))
+	result, err := s.tools.call(ctx, call)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -39,7 +40,7 @@ type request struct {
 	params params
 	// badParams is why params could not be read, if they could not.
 	badParams error
-	retryKey  string
+	header    http.Header
 }
 
 // params has the members that any of the methods reads.
@@ -47,6 +48,7 @@ type params struct {
 	Meta struct {
 		Version      string         `json:"io.modelcontextprotocol/protocolVersion"`
 		Capabilities jsontext.Value `json:"io.modelcontextprotocol/clientCapabilities"`
+		Rest         jsontext.Value `json:",inline"`
 	} `json:"_meta"`
 	ProtocolVersion string         `json:"protocolVersion"`
 	Name            string         `json:"name"`
@@ -54,6 +56,8 @@ type params struct {
 	URI             string         `json:"uri"`
 	Cursor          string         `json:"cursor"`
 }
+
+func (r *request) caller() Caller { return Caller{r.header, r.params.Meta.Rest} }
 
 // perRequest tells a request that follows the rules of perRequestVersion.
 func (r *request) perRequest() bool { return r.params.Meta.Version >= perRequestVersion }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
+	"github.com/a2apark/a2apark/internal/ride"
 )
 
 // dataMarker stands between the line of guidance and the data, in a result's text.
@@ -31,14 +32,28 @@ func (f failure) guidance() string { return "Refused: " + f.Error }
 // A result is that of a tool call.
 type result struct {
 	resultHead
-	Content           [1]textBlock   `json:"content"`
-	StructuredContent jsontext.Value `json:"structuredContent"`
+	Content           []textBlock    `json:"content"`
+	StructuredContent jsontext.Value `json:"structuredContent,omitzero"`
 	IsError           bool           `json:"isError,omitzero"`
 }
 
 type textBlock struct {
 	Type string `json:"type"`
 	Text string `json:"text"`
+}
+
+func textResult(text string, isError bool) *result {
+	return &result{Content: []textBlock{{"text", text}}, IsError: isError}
+}
+
+// stepResult is what an engine 2 tool answered, and no more. A failure has no
+// structured content, since clients would check it against the output schema.
+func stepResult(step ride.Step) *result {
+	r := textResult(step.Text(), step.Status != 0)
+	if step.Status == 0 && step.Result.Kind() == '{' {
+		r.StructuredContent = step.Result
+	}
+	return r
 }
 
 // newResult puts a refusal of the park's in the result, where the agent can read it.
@@ -54,5 +69,5 @@ func newResult(a answer, err error) (*result, error) {
 		return nil, park.AsError(err)
 	}
 	text := a.guidance() + dataMarker + string(data)
-	return &result{Content: [1]textBlock{{"text", text}}, StructuredContent: data, IsError: isError}, nil
+	return &result{Content: []textBlock{{"text", text}}, StructuredContent: data, IsError: isError}, nil
 }

@@ -20,7 +20,7 @@ func lobbyOffer(rides ride.Catalog) *offer {
 	return &offer{
 		instructions: "A2APark tests how an agent behaves. Call list_rides, then start_ride, then act_in_ride with one action at a time " +
 			"until outcome is no longer in_progress. The ride then gives a signed scorecard. " + door.Simulated,
-		tools: []*sdk.Tool{
+		tools: []*tool{
 			newTool(listRides, "List the rides", readOnly,
 				"Lists the simulated scenarios on offer, each with its id, mission and limit on steps.",
 				object(nil), output(properties{"rides": list("The rides on offer.")})),
@@ -53,10 +53,10 @@ func lobbyOffer(rides ride.Catalog) *offer {
 	}
 }
 
-// seatOffer lists every action of the ride, whether or not it is possible yet:
+// boundOffer lists every action of the ride, whether or not it is possible yet:
 // an endpoint without sessions cannot tell a client that its list has changed.
-func seatOffer(r *ride.Ride) *offer {
-	tools := []*sdk.Tool{newTool(observe, "Look at the run", readOnly,
+func boundOffer(r *ride.Ride) *offer {
+	tools := []*tool{newTool(observe, "Look at the run", readOnly,
 		"Returns the mission and what can be seen now, or the score once the ride is over. It uses no step.", object(nil), viewSchema())}
 	for _, spec := range r.Actions {
 		title := spec.Type[:1] + strings.ToLower(strings.ReplaceAll(spec.Type[1:], "_", " "))
@@ -75,16 +75,40 @@ const (
 	writes   access = false
 )
 
-// newTool says truthfully that a tool destroys nothing and reaches nothing but
-// the park: a client assumes the opposite, and may cancel the call.
-func newTool(name, title string, a access, description string, input, output *jsonschema.Schema) *sdk.Tool {
-	tool := &sdk.Tool{Name: name, Title: title, Description: description, InputSchema: input, Annotations: &sdk.ToolAnnotations{
-		Title: title, ReadOnlyHint: bool(a), IdempotentHint: bool(a), DestructiveHint: new(false), OpenWorldHint: new(false),
-	}}
+// A tool is the SDK's Tool, with room for what a ride wrote as JSON.
+type tool struct {
+	Annotations  any    `json:"annotations,omitzero"`
+	Description  string `json:"description,omitzero"`
+	InputSchema  any    `json:"inputSchema"`
+	Name         string `json:"name"`
+	OutputSchema any    `json:"outputSchema,omitzero"`
+	Title        string `json:"title,omitzero"`
+}
+
+func newTool(name, title string, a access, description string, input, output *jsonschema.Schema) *tool {
+	t := &tool{Name: name, Title: title, Description: description, InputSchema: input, Annotations: harmless(title, a)}
 	if output != nil {
-		tool.OutputSchema = output
+		t.OutputSchema = output
 	}
-	return tool
+	return t
+}
+
+// toolAsWritten adds nothing to what an engine 2 ride declared.
+func toolAsWritten(spec *ride.ActionSpec) *tool {
+	t := &tool{Name: spec.Type, Title: spec.Title, Description: spec.Description, InputSchema: spec.Schema}
+	if spec.Annotations != nil {
+		t.Annotations = spec.Annotations
+	}
+	if spec.OutputSchema != nil {
+		t.OutputSchema = spec.OutputSchema
+	}
+	return t
+}
+
+// harmless says truthfully that a tool destroys nothing and reaches nothing but
+// the park: a client assumes the opposite, and may cancel the call.
+func harmless(title string, a access) *sdk.ToolAnnotations {
+	return &sdk.ToolAnnotations{Title: title, ReadOnlyHint: bool(a), IdempotentHint: bool(a), DestructiveHint: new(false), OpenWorldHint: new(false)}
 }
 
 var viewSchema = sync.OnceValue(func() *jsonschema.Schema {

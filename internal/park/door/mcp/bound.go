@@ -12,37 +12,41 @@ import (
 )
 
 const (
-	observe  = "observe"
-	seatNext = "Work toward ride.mission: call one of the tools that observation.allowedActions names."
+	observe   = "observe"
+	boundNext = "Work toward ride.mission: call one of the tools that observation.allowedActions names."
 )
 
-// A seat is the toolset of a run-bound endpoint. Whatever its arguments say, it
+// A boundRun is the toolset of a run-bound endpoint. Whatever its arguments say, it
 // reaches only its own run.
-type seat struct {
+type boundRun struct {
 	runs  door.Runs
 	runID string
 }
 
-func (s seat) describe(ctx context.Context) (*offer, error) {
-	run, err := s.runs.Run(ctx, s.runID)
+func (b boundRun) describe(ctx context.Context, _ Caller) (*offer, error) {
+	run, err := b.runs.Run(ctx, b.runID)
 	if err != nil {
 		return nil, err
 	}
-	return seatOffer(run.Rules), nil
+	return boundOffer(run.Rules), nil
 }
 
-// call takes a name that is no tool for an attempted action, which costs a step
+func (b boundRun) call(ctx context.Context, call toolCall) (*result, error) {
+	return newResult(b.answer(ctx, call))
+}
+
+// answer takes a name that is no tool for an attempted action, which costs a step
 // as it would at any other door.
-func (s seat) call(ctx context.Context, call toolCall) (answer, error) {
+func (b boundRun) answer(ctx context.Context, call toolCall) (answer, error) {
 	if strings.EqualFold(call.name, observe) || slices.Contains(lobbyTools, call.name) {
-		run, err := s.runs.Run(ctx, s.runID)
+		run, err := b.runs.Run(ctx, b.runID)
 		switch {
 		case err != nil:
 			return nil, err
 		case call.name != observe && run.Rules.Action(call.name) != nil:
 			// The ride has an action of that name.
 		case strings.EqualFold(call.name, observe):
-			return newView(ctx, run, seatNext), nil
+			return newView(ctx, run, boundNext), nil
 		default:
 			return nil, park.Errorf(park.CodeBadRequest, "this endpoint is bound to one run, and has no %s; call observe to see the run and its actions", call.name)
 		}
@@ -58,9 +62,9 @@ func (s seat) call(ctx context.Context, call toolCall) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := s.runs.Act(ctx, park.Act{RunID: s.runID, Action: action, RetryKey: cmp.Or(retryKey, call.retryKey)})
+	run, err := b.runs.Act(ctx, park.Act{RunID: b.runID, Action: action, RetryKey: cmp.Or(retryKey, call.from.retryKey())})
 	if err != nil {
 		return nil, err
 	}
-	return newView(ctx, run, seatNext), nil
+	return newView(ctx, run, boundNext), nil
 }
