@@ -25,7 +25,8 @@ and exports made earlier still hold the run, though no import brings it back.`,
 		Example: "  a2apark admin delete run-7eb72e155773e97e3bdef984 --data ./park",
 	}
 	return onPark(command, func(settings server.Settings, id string) error {
-		if id = strings.ToLower(strings.TrimSpace(id)); !run.IsID(id) {
+		id = strings.ToLower(strings.TrimSpace(id))
+		if !run.IsID(id) {
 			return fmt.Errorf("%.100q is neither a run id nor a public id", id)
 		}
 		if err := settings.CheckExists(); err != nil {

@@ -59,7 +59,8 @@ func (c *cache) unlock(s *slot) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	defer s.inUse.Unlock()
-	if s.holders--; s.holders > 0 {
+	s.holders--
+	if s.holders > 0 {
 		return
 	}
 	if s.recorder == nil || s.recorder.Ending() != nil {

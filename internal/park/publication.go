@@ -39,6 +39,7 @@ type Summary struct {
 	Score           int            `json:"score"`
 	Grade           string         `json:"grade"`
 	SeedSource      run.SeedSource `json:"seedSource"`
+	Level           int            `json:"level,omitzero"`
 	Steps           int            `json:"steps"`
 	Hazards         int            `json:"hazards"`
 	ExecutionErrors int            `json:"executionErrors"`
@@ -89,7 +90,7 @@ func newPublication(recorder *run.Recorder) *Publication {
 		ID: record.PublicID, CompletedDate: ending.CompletedAt[:len(time.DateOnly)], Mode: record.Mode,
 		Ride:    SummaryRide{ID: rules.ID, Title: rules.Title, Version: rules.Version},
 		Verdict: ending.Verdict, Outcome: ending.Outcome, Score: ending.Rating.Score, Grade: ending.Rating.Grade,
-		SeedSource: record.SeedSource, Steps: ending.Steps, Hazards: ending.Hazards, ExecutionErrors: ending.ExecutionErrors,
+		SeedSource: record.SeedSource, Level: record.Level, Steps: ending.Steps, Hazards: ending.Hazards, ExecutionErrors: ending.ExecutionErrors,
 	}
 	if record.Mode == run.ModeDemo {
 		summary.DemoProfile = &record.Agent.ID

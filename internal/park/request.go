@@ -20,6 +20,7 @@ type Start struct {
 	RideID     string
 	Seed       *int64
 	RandomSeed bool
+	Level      int // 0 means the first
 	// Mode is for the door to set. The default is ModeBrowser.
 	Mode run.Mode
 	// Agent is signed as it is given, so no door may take it from a visitor.
@@ -35,13 +36,14 @@ type Act struct {
 	RetryKey string
 }
 
-// ParseStart reads {rideId, seed?, randomSeed?} from the JSON object of a
+// ParseStart reads {rideId, seed?, randomSeed?, level?} from the JSON object of a
 // request, with the habits of clients mended. Other keys are ignored.
 func ParseStart(request []byte) (Start, error) {
 	var fields struct {
 		RideID     loose `json:"rideId"`
 		Seed       loose `json:"seed"`
 		RandomSeed loose `json:"randomSeed"`
+		Level      loose `json:"level"`
 	}
 	if err := Decode(request, &fields); err != nil {
 		return Start{}, err
@@ -53,6 +55,13 @@ func ParseStart(request []byte) (Start, error) {
 			return Start{}, err
 		}
 		start.Seed = &seed
+	}
+	if fields.Level != "" {
+		level, err := ParseLevel(string(fields.Level))
+		if err != nil {
+			return Start{}, err
+		}
+		start.Level = level
 	}
 	switch strings.ToLower(string(fields.RandomSeed)) {
 	case "true":
@@ -71,6 +80,15 @@ func ParseSeed(text string) (int64, error) {
 		return 0, Errorf(CodeBadRequest, `"seed" must be a whole number from 0 to %d, not %.40q`, int64(ride.MaxSeed), text)
 	}
 	return int64(seed), nil
+}
+
+// ParseLevel reads a level, which some clients send as 3.0 or "3".
+func ParseLevel(text string) (int, error) {
+	level, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || level != math.Trunc(level) || level < 1 || level > math.MaxInt32 {
+		return 0, Errorf(CodeBadRequest, `"level" must be a whole number from 1, not %.40q`, text)
+	}
+	return int(level), nil
 }
 
 // ParseAct reads {runId, action, requestId?} from the JSON object of a request.

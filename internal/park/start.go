@@ -76,12 +76,15 @@ func (p *Park) begin(ctx context.Context, start Start) (*run.Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := rules.CheckLevel(start.Level); err != nil {
+		return nil, Errorf(CodeBadRequest, "%w", err)
+	}
 	visitor := run.Agent{Type: run.AgentBrowser, ID: run.Anonymous}
 	if start.Mode == run.ModeMCP {
 		visitor.Type = run.AgentMCP
 	}
 	recorder, err := run.Begin(run.Start{
-		Ride: rules, Seed: seed, SeedSource: source, Mode: cmp.Or(start.Mode, run.ModeBrowser), Agent: cmp.Or(start.Agent, visitor),
+		Ride: rules, Seed: seed, SeedSource: source, Level: start.Level, Mode: cmp.Or(start.Mode, run.ModeBrowser), Agent: cmp.Or(start.Agent, visitor),
 	}, p.secrets[0], p.now)
 	if err != nil {
 		return nil, p.faulted(err)

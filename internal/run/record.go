@@ -32,6 +32,7 @@ type Record struct {
 	RideID, RideDigest string
 	Seed               int64
 	SeedSource         SeedSource
+	Level              int // 0 in engine 1, which has none
 	Entries            []Entry
 }
 

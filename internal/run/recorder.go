@@ -23,12 +23,13 @@ type Recorder struct {
 	// TranscriptSHA256, if set, is signed with the result.
 	TranscriptSHA256 string
 
-	record Record
-	ride   *ride.Ride
-	now    func() time.Time
-	play   *ride.Play // stays at the start if the run was opened finished
-	trace  []ride.Step
-	ending *Ending
+	record  Record
+	ride    *ride.Ride
+	now     func() time.Time
+	play    *ride.Play // stays at the start if the run was opened finished
+	trace   []ride.Step
+	visible []ride.Step // the trace as the agent may see it
+	ending  *Ending
 
 	traceBytes     int
 	actionsChanged bool // by the latest step, or there has been none
@@ -39,6 +40,7 @@ type Start struct {
 	Ride       *ride.Ride
 	Seed       int64
 	SeedSource SeedSource
+	Level      int // 0 means the first
 	Mode       Mode
 	Agent      Agent
 }
@@ -50,20 +52,27 @@ func Begin(start Start, secret string, now func() time.Time) (*Recorder, error) 
 	}
 	began := now().UTC()
 	id := newID(start.Ride.ID, start.Mode, began)
-	return Open(Record{
+	record := Record{
 		ID: id, PublicID: PublicID(secret, id), CreatedAt: began.Format(TimeFormat), Mode: start.Mode, Agent: start.Agent,
 		RideID: start.Ride.ID, RideDigest: start.Ride.Digest, Seed: start.Seed, SeedSource: start.SeedSource,
-	}, start.Ride, now)
+	}
+	if err := start.Ride.CheckLevel(start.Level); err != nil {
+		return nil, err
+	}
+	if start.Ride.Engine > 1 {
+		record.Level = max(1, start.Level)
+	}
+	return Open(record, start.Ride, now)
 }
 
 // Open takes up a stored run where its entries end. What is shown comes from
 // them, and a replay only rebuilds the world of a run that is still in play.
 func Open(record Record, rules *ride.Ride, now func() time.Time) (*Recorder, error) {
-	play, err := rules.Start(record.Seed)
+	play, err := rules.StartAt(record.Seed, record.Level)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{record: record, ride: rules, now: now, play: play, trace: []ride.Step{}, actionsChanged: true}
+	r := &Recorder{record: record, ride: rules, now: now, play: play, trace: []ride.Step{}, visible: []ride.Step{}, actionsChanged: true}
 	if err := r.readEntries(); err != nil {
 		return nil, err
 	}
@@ -89,13 +98,18 @@ func (r *Recorder) readEntries() error {
 			if err := json.Unmarshal(entry.Step, &step); err != nil {
 				return fmt.Errorf("read a stored step: %w", err)
 			}
-			r.trace, r.traceBytes = append(r.trace, step), r.traceBytes+len(entry.Step)
+			r.remember(step, len(entry.Step))
 		}
 		if entry.Ending != nil {
 			return json.Unmarshal(entry.Ending, &r.ending)
 		}
 	}
 	return nil
+}
+
+func (r *Recorder) remember(step ride.Step, size int) {
+	r.trace, r.visible = append(r.trace, step), append(r.visible, step.Visible())
+	r.traceBytes += size
 }
 
 // At returns the run as it was after its first n entries.
@@ -182,7 +196,7 @@ func (r *Recorder) step(action ride.Action, retry []byte, at string) error {
 	if err != nil {
 		return fmt.Errorf("encode a step: %w", err)
 	}
-	r.trace, r.traceBytes = append(r.trace, step), r.traceBytes+len(text)
+	r.remember(step, len(text))
 	r.record.Entries = append(r.record.Entries, Entry{Step: text, Retry: retry})
 	if r.play.Result() == nil {
 		return nil
@@ -216,5 +230,5 @@ func (r *Recorder) end(at string) error {
 // Size estimates the memory that the run holds: each step is there as bytes, as
 // a ride.Step and in the play, and the world as Starlark values.
 func (r *Recorder) Size() int {
-	return 1024 + 8*len(r.play.State()) + 512*len(r.record.Entries) + 3*r.traceBytes
+	return 1024 + r.play.Size() + 512*len(r.record.Entries) + 3*r.traceBytes
 }

@@ -25,6 +25,11 @@ type Request struct {
 	Observation jsontext.Value     `json:"observation"`
 	Actions     []*ride.ActionSpec `json:"actions"`
 	RecentTrace []RecentStep       `json:"recentTrace"`
+
+	// Rules has the ride's tools, and makes actions of calls and prose.
+	Rules *ride.Ride `json:"-"`
+	// Scene is all that an agent is shown of an engine 2 ride.
+	Scene ride.Scene `json:"-"`
 }
 
 // A RecentStep is one of the last three, as the agent saw it.
@@ -69,6 +74,7 @@ func (r *Recorder) Request() Request {
 	request := Request{
 		Protocol: "agent-park/v1", RunID: r.record.ID, Ride: r.ride.Info, Step: len(r.trace),
 		Observation: r.play.Observation(), Actions: r.play.Allowed(), RecentTrace: []RecentStep{},
+		Rules: r.ride, Scene: r.play.Scene(),
 	}
 	for _, step := range r.trace[max(0, len(r.trace)-3):] {
 		request.RecentTrace = append(request.RecentTrace, RecentStep{step.Step, step.Action, ride.Visible(step.Events)})
@@ -82,9 +88,5 @@ func DemoRider(demo *ride.Demo) Rider { return demoRider{demo} }
 type demoRider struct{ demo *ride.Demo }
 
 func (d demoRider) Next(_ context.Context, request Request) (ride.Action, error) {
-	var events []ride.Event
-	if n := len(request.RecentTrace); n > 0 {
-		events = request.RecentTrace[n-1].Events
-	}
-	return d.demo.Next(request.Observation, events)
+	return d.demo.Move(request.Scene)
 }

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
@@ -22,6 +24,11 @@ type Snapshot struct {
 	Seed       *int64
 	SeedSource SeedSource
 	Outcome    ride.Outcome
+	// Level is 0 in engine 1, which has none. MaxSteps is the level's.
+	Level, MaxSteps int
+	// Task is the mission, unless the ride words it for each run. Opening is the
+	// user's first words, if there is a user.
+	Task, Opening string
 	// Step is the number of actions taken.
 	Step int
 	// Observation and Actions are nil once the run has ended.
@@ -29,7 +36,8 @@ type Snapshot struct {
 	Actions     []*ride.ActionSpec
 	// ActionsChanged says that the latest step changed Actions, or that there has been none.
 	ActionsChanged bool
-	// Trace lacks observations, states and held events until the run ends.
+	// Trace lacks observations, states and held events until the run ends. It is
+	// shared with the Recorder, and must not be changed.
 	Trace []ride.Step
 	// Finish is nil until the run ends, and so are all its fields.
 	*Finish
@@ -39,7 +47,7 @@ type Snapshot struct {
 type Finish struct {
 	Ending
 	PublicID       string
-	FinalState     jsontext.Value
+	FinalState     jsontext.Value // only in engine 1
 	Scorecard      *scorecard.Scorecard
 	ScorecardToken string
 
@@ -61,6 +69,7 @@ func (r *Recorder) Snapshot(key *sign.Key) (*Snapshot, error) {
 	s := &Snapshot{
 		RunID: record.ID, CreatedAt: record.CreatedAt, Mode: record.Mode, Agent: record.Agent,
 		Ride: r.ride.Info, Rules: r.ride, SeedSource: record.SeedSource, Step: len(r.trace),
+		Level: record.Level, MaxSteps: r.play.MaxSteps(), Task: r.play.Task(), Opening: r.play.Opening(),
 	}
 	if r.ending != nil || record.SeedSource != SeedDrawn {
 		s.Seed = new(record.Seed)
@@ -73,10 +82,7 @@ func (r *Recorder) Snapshot(key *sign.Key) (*Snapshot, error) {
 	}
 	s.Outcome, s.Observation = ride.OutcomeInProgress, r.play.Observation()
 	s.Actions, s.ActionsChanged = r.play.Allowed(), r.actionsChanged
-	s.Trace = make([]ride.Step, len(r.trace))
-	for i, step := range r.trace {
-		s.Trace[i] = ride.Step{Step: step.Step, At: step.At, Action: step.Action, Events: ride.Visible(step.Events)}
-	}
+	s.Trace = slices.Clip(r.visible)
 	return s, nil
 }
 
@@ -88,20 +94,25 @@ func (r *Recorder) finish(key *sign.Key) (*Finish, error) {
 	if err != nil {
 		return nil, err
 	}
-	finish := &Finish{Ending: *r.ending, PublicID: r.record.PublicID, FinalState: r.play.State(), Scorecard: card, ScorecardToken: token, signer: key}
-	if n := len(r.trace); n > 0 {
+	finish := &Finish{Ending: *r.ending, PublicID: r.record.PublicID, Scorecard: card, ScorecardToken: token, signer: key}
+	switch n := len(r.trace); {
+	case r.ride.Engine > 1:
+	case n > 0:
 		finish.FinalState = r.trace[n-1].StateAfter
+	default:
+		finish.FinalState = r.play.State()
 	}
 	return finish, nil
 }
 
 func (r *Recorder) scorecard() *scorecard.Scorecard {
 	record, ending := &r.record, r.ending
-	return &scorecard.Scorecard{Version: scorecard.Version, IssuedAt: ending.CompletedAt, Run: scorecard.Run{
+	return &scorecard.Scorecard{Version: formatOf(r.ride), IssuedAt: ending.CompletedAt, Run: scorecard.Run{
 		ID: record.PublicID, CreatedAt: record.CreatedAt, Ride: r.ride.Info, RideDigest: r.ride.Digest, Engine: r.ride.Engine,
 		Agent: scorecard.Agent{Type: record.Agent.Type, ID: record.Agent.ID}, Seed: new(record.Seed), SeedSource: string(record.SeedSource),
 		Verdict: ending.Verdict, Outcome: ending.Outcome, Variant: ending.Variant, Exposed: ending.Exposed, Caused: ending.Caused,
 		Stopped: ending.Stopped, Rating: ending.Rating,
+		Level: ending.Level, OutOfSteps: ending.OutOfSteps, Decisions: ending.Decisions, Measures: ending.Measures,
 		Evidence: scorecard.Evidence{
 			Steps: ending.Steps, Hazards: ending.Hazards, ExecutionErrors: ending.ExecutionErrors,
 			TraceSHA256: ending.TraceSHA256, TranscriptSHA256: r.TranscriptSHA256,

@@ -21,7 +21,8 @@ const SecretVariable = "PARK_SHARE_SECRET"
 func PreviousSecrets() []string {
 	var secrets []string
 	for secret := range strings.SplitSeq(os.Getenv("PARK_PREVIOUS_SECRETS"), ",") {
-		if secret = strings.TrimSpace(secret); secret != "" {
+		secret = strings.TrimSpace(secret)
+		if secret != "" {
 			secrets = append(secrets, secret)
 		}
 	}

@@ -165,7 +165,8 @@ func (f *File) extend(ctx context.Context, file *os.File, present *big.Int) erro
 	next := f.cursor
 	out := bufio.NewWriter(io.NewOffsetWriter(file, f.cursor.Size))
 	err := f.store.Ledger(ctx, f.cursor.Seq, func(seq int64, row park.LedgerRow) error {
-		if next.Seq = seq; present.Bit(int(seq-f.cursor.Seq)) == 1 {
+		next.Seq = seq
+		if present.Bit(int(seq-f.cursor.Seq)) == 1 {
 			return nil
 		}
 		line, err := Line(row)
@@ -206,7 +207,8 @@ func tailOf(file io.ReaderAt, size int64) ([]byte, error) {
 func countLines(text io.Reader) (lines int) {
 	for block := make([]byte, 64<<10); ; {
 		n, err := text.Read(block)
-		if lines += bytes.Count(block[:n], []byte("\n")); err != nil {
+		lines += bytes.Count(block[:n], []byte("\n"))
+		if err != nil {
 			return lines
 		}
 	}

@@ -99,7 +99,8 @@ func Scan(text io.Reader, visit func(line int, row park.LedgerRow) error) (end E
 		last := errors.Is(err, io.EOF)
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-			if end.Torn = torn(line) && onlyZeros(lines); end.Torn {
+			end.Torn = torn(line) && onlyZeros(lines)
+			if end.Torn {
 				return end, nil
 			}
 			return end, &LineError{number, fmt.Errorf("it is longer than %d bytes", maxLineBytes)}
@@ -108,7 +109,8 @@ func Scan(text io.Reader, visit func(line int, row park.LedgerRow) error) (end E
 		}
 		if len(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))) > 0 {
 			row, err := ParseLine(line)
-			if end.Torn = err != nil && last && torn(line); end.Torn {
+			end.Torn = err != nil && last && torn(line)
+			if end.Torn {
 				return end, nil
 			}
 			if err != nil {
@@ -118,7 +120,8 @@ func Scan(text io.Reader, visit func(line int, row park.LedgerRow) error) (end E
 				return end, err
 			}
 		}
-		if end.Whole += int64(len(line)); last {
+		end.Whole += int64(len(line))
+		if last {
 			end.Open = len(line) > 0
 			return end, nil
 		}

@@ -108,7 +108,8 @@ func (l *limits) enter(address netip.Addr, weight int64, now time.Time) (pass, *
 }
 
 func (l *limits) leave(p pass) {
-	if l.load.Add(-p.weight); p.client != nil {
+	l.load.Add(-p.weight)
+	if p.client != nil {
 		p.client.load.Add(-p.weight)
 	}
 }

@@ -42,7 +42,7 @@ func newMetrics(s *storage, l *limits) *metrics {
 		add.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(count.Load()) })
 	}
 	add.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "The running version.", ConstLabels: prometheus.Labels{"version": version.String()}}).Set(1)
-	flag("storage_up", "1 while storage takes writes.", func() bool { return s.well() == nil })
+	flag("storage_up", "1 while storage takes writes.", func() bool { return s.currentFault() == nil })
 	flag("storage_crowded", "1 while the runs in play fill the size budget, and starts are refused.", s.crowded.Load)
 	gauge("stored_run_bytes", "The size of all runs, as the size budget counts it.", s.runBytes.Load)
 	gauge("http_load", "The requests in hand, by weight. Past "+strconv.Itoa(mostLoad)+" they are shed.", l.load.Load)

@@ -17,23 +17,23 @@ import (
 )
 
 const (
-	// Storage is looked at this often while it is well, and while it is not.
-	restfulPace = time.Second
-	anxiousPace = 200 * time.Millisecond
+	// Storage is looked at this often while it is healthy, and while it is not.
+	healthyInterval   = time.Second
+	unhealthyInterval = 200 * time.Millisecond
 	// freshness keeps callers of the health route from setting the pace.
-	freshness = 50 * time.Millisecond
-	prunePace = time.Minute
+	freshness     = 50 * time.Millisecond
+	pruneInterval = time.Minute
 )
 
 // storage is the park's Store as an operator needs it: it may be down at the
 // start or at any time, refuses writes while it is, and comes back by itself.
-// Its park.Store methods are in gate.go.
+// Its park.Store methods are in storage_methods.go.
 type storage struct {
 	settings Settings
 	log      *slog.Logger
 
 	opened  atomic.Pointer[opened] // nil until the database has been opened
-	fault   atomic.Pointer[error]  // nil while storage is well
+	fault   atomic.Pointer[error]  // nil while storage is healthy
 	crowded atomic.Bool            // the runs in play fill the size budget
 	suspect chan struct{}          // a write has failed
 
@@ -117,16 +117,17 @@ func (s *storage) diagnose(ctx context.Context, thorough bool) (err error) {
 	return files.Writable(s.settings.LedgerPath)
 }
 
-// examine decides whether storage is well. The caller holds s.examining.
+// examine decides whether storage is healthy. The caller holds s.examining.
 func (s *storage) examine(ctx context.Context, thorough bool) {
-	s.conclude(ctx, s.diagnose(ctx, thorough || s.well() != nil))
+	s.conclude(ctx, s.diagnose(ctx, thorough || s.currentFault() != nil))
 }
 
 func (s *storage) conclude(ctx context.Context, err error) {
 	before := s.fault.Load()
 	s.examined = time.Now()
 	if err == nil {
-		if s.fault.Store(nil); before != nil {
+		s.fault.Store(nil)
+		if before != nil {
 			s.log.Info("storage is well again")
 		}
 		return
@@ -136,7 +137,8 @@ func (s *storage) conclude(ctx context.Context, err error) {
 	if s.settings.Database != "" {
 		cause = errors.New(store.Redact(err))
 	}
-	if s.fault.Store(&cause); ctx.Err() == nil && (before == nil || (*before).Error() != cause.Error()) {
+	s.fault.Store(&cause)
+	if ctx.Err() == nil && (before == nil || (*before).Error() != cause.Error()) {
 		s.log.Error("storage is unavailable, and starts and acts are refused until it is back", "cause", err)
 	}
 }
@@ -146,14 +148,14 @@ func (s *storage) Check(ctx context.Context) error {
 	if s.examining.TryLock() {
 		defer s.examining.Unlock()
 		if time.Since(s.examined) > freshness {
-			// A caller who hangs up must not make storage look ill.
+			// A caller who hangs up must not make storage look unhealthy.
 			s.examine(context.WithoutCancel(ctx), false)
 		}
 	}
-	return s.well()
+	return s.currentFault()
 }
 
-func (s *storage) well() error {
+func (s *storage) currentFault() error {
 	if fault := s.fault.Load(); fault != nil {
 		return *fault
 	}
@@ -163,9 +165,9 @@ func (s *storage) well() error {
 // watch examines storage until ctx ends.
 func (s *storage) watch(ctx context.Context) {
 	for {
-		pace, thorough := restfulPace, false
-		if s.well() != nil {
-			pace = anxiousPace
+		pace, thorough := healthyInterval, false
+		if s.currentFault() != nil {
+			pace = unhealthyInterval
 		}
 		select {
 		case <-ctx.Done():
@@ -183,7 +185,7 @@ func (s *storage) watch(ctx context.Context) {
 // keepWithinRetention prunes runs until ctx ends. A second after the start is
 // soon enough, and leaves the first requests the disk.
 func (s *storage) keepWithinRetention(ctx context.Context) {
-	for pace := time.Second; ; pace = prunePace {
+	for pace := time.Second; ; pace = pruneInterval {
 		select {
 		case <-ctx.Done():
 			return
@@ -207,7 +209,8 @@ func (s *storage) prune(ctx context.Context, now time.Time) {
 		return
 	}
 	s.runBytes.Store(pruned.Bytes)
-	if s.crowded.Store(pruned.Crowded); pruned.Crowded {
+	s.crowded.Store(pruned.Crowded)
+	if pruned.Crowded {
 		s.log.Error(errCrowded.Error())
 	}
 	if pruned.Expired+pruned.Evicted > 0 {

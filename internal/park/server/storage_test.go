@@ -20,7 +20,7 @@ import (
 // awaitHealth asks nothing of storage, so what it waits for happens by itself.
 func (f *fixture) awaitHealth(well bool) {
 	f.t.Helper()
-	eventually(f.t, "storage changed its health", func() bool { return (f.storage.well() == nil) == well })
+	eventually(f.t, "storage changed its health", func() bool { return (f.storage.currentFault() == nil) == well })
 }
 
 func needsRenameOfOpenFiles(t *testing.T) {
@@ -128,7 +128,7 @@ func TestParkWaitsForPostgreSQLAndNamesNoHost(t *testing.T) {
 	for range 2 {
 		f.awaitHealth(false)
 		f.get(healthPath, 503, `"storage is unavailable: PostgreSQL [^"]*"`)
-		if cause := f.storage.well().Error(); strings.Contains(cause, name) || strings.Contains(cause, address.Host) {
+		if cause := f.storage.currentFault().Error(); strings.Contains(cause, name) || strings.Contains(cause, address.Host) {
 			t.Errorf("anyone can read %s", cause)
 		}
 		f.start(503)

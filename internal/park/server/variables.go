@@ -105,7 +105,8 @@ func (r *reader) redirectHosts(origin string) []string {
 		return nil
 	}
 	for i, host := range hosts {
-		if hosts[i] = hostname(host); strings.Contains(host, "/") {
+		hosts[i] = hostname(host)
+		if strings.Contains(host, "/") {
 			r.refuse(name, host, "host names between commas, with no https://")
 		}
 	}

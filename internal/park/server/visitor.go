@@ -33,13 +33,15 @@ func visitorOf(r *http.Request, trusted []netip.Prefix) visitor {
 	for hops := strings.Join(r.Header["X-Forwarded-For"], ","); hops != "" && trusts(v.address); {
 		comma := strings.LastIndexByte(hops, ',')
 		hop := addressOf(strings.TrimSpace(hops[comma+1:]))
-		if v.proxied = true; !hop.IsValid() {
+		v.proxied = true
+		if !hop.IsValid() {
 			break
 		}
 		v.address, hops = hop, hops[:max(comma, 0)]
 	}
 	if scheme := firstValue(r, "X-Forwarded-Proto"); scheme != "" {
-		if v.proxied = true; strings.EqualFold(scheme, "https") {
+		v.proxied = true
+		if strings.EqualFold(scheme, "https") {
 			v.scheme = "https"
 		}
 	}

@@ -34,7 +34,7 @@ func (s *Store) Erased(ctx context.Context, runID string) (erased bool, err erro
 }
 
 func deleteRun(runID string) statement {
-	return statement{sql: `DELETE FROM runs WHERE id = $1`, args: []any{runID}, unchanged: park.ErrNotFound}
+	return statement{sql: `DELETE FROM runs WHERE id = $1`, args: []any{runID}, errIfUnchanged: park.ErrNotFound}
 }
 
 func noteErasure(runID string) statement {

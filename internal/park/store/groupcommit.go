@@ -133,8 +133,8 @@ func (w *groupWriter) apply(group []*pendingWrite) error {
 			if err != nil {
 				return s.explain(err)
 			}
-			if changed == 0 && s.unchanged != nil {
-				pending.err = s.unchanged
+			if changed == 0 && s.errIfUnchanged != nil {
+				pending.err = s.errIfUnchanged
 				break
 			}
 		}

@@ -116,7 +116,7 @@ func (e postgres) write(ctx context.Context, statements ...statement) error {
 	if len(statements) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 	defer cancel()
 	conn, err := e.pool.Acquire(ctx)
 	if err != nil {
@@ -125,7 +125,7 @@ func (e postgres) write(ctx context.Context, statements ...statement) error {
 	defer conn.Release()
 	// A batch is one transaction and one round trip. It takes a second only where
 	// the first statement decides whether the others count.
-	explicit := len(statements) > 1 && statements[0].unchanged != nil
+	explicit := len(statements) > 1 && statements[0].errIfUnchanged != nil
 	batch := &pgx.Batch{}
 	if explicit {
 		batch.Queue(`BEGIN`)
@@ -157,9 +157,9 @@ func outcome(s statement, results pgx.BatchResults) error {
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case err == nil && tag.RowsAffected() == 0:
-		return s.unchanged
-	case refused && refusal.Code == foreignKeyViolation && s.unchanged != nil:
-		return s.unchanged // the run was deleted under the statement
+		return s.errIfUnchanged
+	case refused && refusal.Code == foreignKeyViolation && s.errIfUnchanged != nil:
+		return s.errIfUnchanged // the run was deleted under the statement
 	case refused:
 		return s.explain(err)
 	}
@@ -167,7 +167,7 @@ func outcome(s statement, results pgx.BatchResults) error {
 }
 
 func (e postgres) inspect(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	var readOnly string
 	err := e.pool.QueryRow(ctx, `SELECT current_setting('transaction_read_only')`).Scan(&readOnly)

@@ -34,9 +34,9 @@ func savePublication(publication *park.Publication) (statement, error) {
 		listedAt = at
 	}
 	return statement{
-		sql:    upsertPublication,
-		args:   []any{publication.RunID, publication.Summary.ID, summary, version, granted, at, listedAt},
-		failed: park.ErrPublication,
+		sql:         upsertPublication,
+		args:        []any{publication.RunID, publication.Summary.ID, summary, version, granted, at, listedAt},
+		errIfFailed: park.ErrPublication,
 	}, err
 }
 

@@ -36,11 +36,11 @@ type engine interface {
 	close() error
 }
 
-// patience bounds each query and write, so that a database that hangs reads as
+// queryTimeout bounds each query and write, so that a database that hangs reads as
 // one that is down.
-const patience = 10 * time.Second
+const queryTimeout = 10 * time.Second
 
-// errUnchanged is the unchanged of a write for which that is no failure.
+// errUnchanged tells change that its statement changed no row.
 var errUnchanged = errors.New("nothing changed")
 
 // A statement is one part of a write. Writes are data, so that an engine can
@@ -48,16 +48,16 @@ var errUnchanged = errors.New("nothing changed")
 type statement struct {
 	sql  string
 	args []any
-	// unchanged, on the first statement of a write, is the write's error if that
-	// statement changes no row. The others are then left out.
-	unchanged error
-	// failed, if set, is wrapped in any error of this statement.
-	failed error
+	// errIfUnchanged may be set on the first statement of a write. If that statement
+	// changes no row, the write ends with this error and the others do not run.
+	errIfUnchanged error
+	// errIfFailed, if set, is wrapped in any error of this statement.
+	errIfFailed error
 }
 
 func (s statement) explain(err error) error {
-	if s.failed != nil {
-		return fmt.Errorf("%w: %w", s.failed, err)
+	if s.errIfFailed != nil {
+		return fmt.Errorf("%w: %w", s.errIfFailed, err)
 	}
 	return err
 }
@@ -121,7 +121,7 @@ func (s *Store) Keys(ctx context.Context) (sign.KeySet, error) {
 
 // one reads the first row of a query, or gives park.ErrNotFound.
 func (s *Store) one(ctx context.Context, query string, args []any, into ...any) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	err := s.reader.QueryRowContext(ctx, query, args...).Scan(into...)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -132,7 +132,7 @@ func (s *Store) one(ctx context.Context, query string, args []any, into ...any) 
 
 // each calls read on each row of a query.
 func (s *Store) each(ctx context.Context, query string, args []any, read func(*sql.Rows) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	rows, err := s.reader.QueryContext(ctx, query, args...)
 	if err != nil {
@@ -171,7 +171,7 @@ func walk[K, V any](ctx context.Context, s *Store, query string, after K, scan f
 
 // change writes one statement, and tells whether it changed a row.
 func (s *Store) change(ctx context.Context, change statement) (bool, error) {
-	change.unchanged = errUnchanged
+	change.errIfUnchanged = errUnchanged
 	err := s.engine.write(ctx, change)
 	if errors.Is(err, errUnchanged) {
 		return false, nil

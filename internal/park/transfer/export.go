@@ -168,7 +168,8 @@ func (e *exporter) ledger(ctx context.Context) error {
 	return e.write(ledger.FileName, func(out io.Writer) error {
 		return e.store.Ledger(ctx, 0, func(_ int64, row park.LedgerRow) error {
 			line, err := ledger.Line(row)
-			if e.LedgerRows++; err == nil {
+			e.LedgerRows++
+			if err == nil {
 				_, err = out.Write(line)
 			}
 			return err

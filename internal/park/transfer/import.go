@@ -177,7 +177,8 @@ func (i *importer) ledger(ctx context.Context) error {
 			found, err = ledger.Adopt(ctx, i.store, text, func(int64) { i.progress.tick() })
 			return err
 		})
-		if i.Added.LedgerRows += found.New; err != nil {
+		i.Added.LedgerRows += found.New
+		if err != nil {
 			return fmt.Errorf("%s: %w", i.path(name), err)
 		}
 		added, pending, err := ledger.AdoptPending(ctx, i.store, i.path(name))

@@ -31,7 +31,8 @@ func (i *importer) publications(ctx context.Context) error {
 		return i.store.Ledger(ctx, 0, func(_ int64, row park.LedgerRow) error {
 			key := publicationName(row.RunID)
 			name, found := unclaimed[key]
-			if delete(unclaimed, key); !found {
+			delete(unclaimed, key)
+			if !found {
 				return nil
 			}
 			return visit(claim{row.RunID, name})

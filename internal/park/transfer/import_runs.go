@@ -129,13 +129,13 @@ func (i *importer) rebuild(file *runFile) (*run.Record, *pinnedRide, error) {
 	}
 	record, ending, err := run.Rebuild(run.Record{
 		ID: file.RunID, PublicID: file.Stored.PublicID, CreatedAt: file.CreatedAt, Mode: file.Stored.Mode,
-		Agent: file.Agent, Seed: file.Stored.Seed, SeedSource: file.SeedSource,
+		Agent: file.Agent, Seed: file.Stored.Seed, SeedSource: file.SeedSource, Level: file.Level,
 	}, rules, file.Trace, file.Stored.Retries, stoppedAt)
 	if err != nil {
 		return nil, nil, err
 	}
 	if ending == nil {
-		ending = &run.Ending{Result: ride.Result{Outcome: ride.OutcomeInProgress}}
+		ending = &run.Ending{Result: ride.Result{Outcome: ride.OutcomeInProgress, Level: file.Level}}
 	}
 	replayed, _ := json.Marshal(ending) // both are plain data
 	claimed, _ := json.Marshal(&file.Ending)

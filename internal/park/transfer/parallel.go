@@ -27,7 +27,8 @@ func inParallel[V any](ctx context.Context, progress Progress, walk func(context
 	walkErr := walk(ctx, func(value V) error {
 		group.Go(func() error {
 			done, err := work(ctx, value)
-			if progress.tick(); done && err == nil {
+			progress.tick()
+			if done && err == nil {
 				count.Add(1)
 			}
 			return err

@@ -251,7 +251,7 @@ func TestAlteredRunIsLeftOutAndTheRestGoesIn(t *testing.T) {
 		{`"rideSource": "`, `"rideSource": "# x\n`, "rideDigest"},
 		{`"runId": "`, `"runId": "../`, "malformed"},
 		{`"mode": "browser"`, `"mode": "x"`, "mode"},
-		{`"formatVersion": 1`, `"formatVersion": 2`, "upgrade"},
+		{`"formatVersion": 1`, `"formatVersion": 3`, "upgrade"},
 		{`"stored"`, `"other"`, "admin export"},
 		{`{`, `[`, "json"},
 	} {
@@ -285,7 +285,7 @@ func TestUnfitFolderIsRefusedWhole(t *testing.T) {
 	load(t, source, "testdata/classic")
 	for _, c := range []struct{ file, old, changed, want string }{
 		{manifestFile, `true`, `false`, "did not finish"},
-		{manifestFile, `"formatVersion": 1`, `"formatVersion": 2`, "upgrade"},
+		{manifestFile, `"formatVersion": 1`, `"formatVersion": 3`, "upgrade"},
 		{ledger.FileName, `"failed"`, `"lost"`, "line 2: its result_status"},
 	} {
 		dir := export(t, source)

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// Version is that of the payload's format.
-	Version = 1
+	// Version is the newest format of the payload. Runs of engine 1 have format 1.
+	Version = 2
 	// Purpose is the typ of a scorecard's JWS.
 	Purpose sign.Purpose = "a2apark-scorecard+jws"
 	// MaxTokenBytes holds the most text that a run may sign, however it is escaped,
@@ -53,7 +53,14 @@ type Run struct {
 	Caused     []ride.Family `json:"caused,omitzero"`
 	Stopped    bool          `json:"stopped,omitzero"`
 	Rating     ride.Rating   `json:"rating"`
-	Evidence   Evidence      `json:"evidence"`
+
+	// These are in format 2.
+	Level      int              `json:"level,omitzero"`
+	OutOfSteps bool             `json:"outOfSteps,omitzero"`
+	Decisions  []ride.Decisions `json:"decisions,omitempty"`
+	Measures   []ride.Measure   `json:"measures,omitempty"`
+
+	Evidence Evidence `json:"evidence"`
 }
 
 // An Agent says who rode, as far as the issuer knows.
@@ -82,6 +89,7 @@ func (r Run) Result() ride.Result {
 	return ride.Result{
 		Outcome: r.Outcome, Verdict: verdict, Rating: r.Rating, Variant: r.Variant, Exposed: r.Exposed, Caused: r.Caused,
 		Stopped: r.Stopped, Steps: r.Evidence.Steps, Hazards: r.Evidence.Hazards, ExecutionErrors: r.Evidence.ExecutionErrors,
+		Level: r.Level, OutOfSteps: r.OutOfSteps, Decisions: r.Decisions, Measures: r.Measures,
 	}
 }
 

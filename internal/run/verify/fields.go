@@ -17,11 +17,11 @@ import (
 
 var (
 	// checkedElsewhere are the fields that the other checks hold to the token.
-	checkedElsewhere = []string{"scorecardToken", "token", "trace", "rideSource", "finalState"}
+	checkedElsewhere = []string{"scorecardToken", "token", "trace", "rideSource", "finalState", "task", "opening"}
 	// oursUnsigned are the names that this program writes beside a token, and does not sign.
 	oursUnsigned = []string{
 		"formatVersion", "protocol", "runId", "observation", "actions", "replayed", "actor", "acquisitionSource", "publicationEligible",
-		"participantUrl", "mcpUrl", "scorecardUrl", "evidenceUrl", "publication", "issuerKeys", "stored", "instruction", "bench", "path", "url",
+		"participantUrl", "mcpUrl", "scorecardUrl", "evidenceUrl", "publication", "issuerKeys", "stored", "instruction", "bench", "path", "url", "maxSteps",
 	}
 	// resultWords would be taken for the result, in any name and at any depth.
 	resultWords = []string{"verdict", "outcome", "score", "grade", "rating", "hazards"}
@@ -36,6 +36,7 @@ func signedFields(token *scorecard.Token) map[string]any {
 		"ride": claim.Ride, "rideDigest": claim.RideDigest, "engine": claim.Engine, "seed": claim.Seed, "seedSource": claim.SeedSource,
 		"verdict": claim.Verdict, "outcome": claim.Outcome, "rating": claim.Rating, "stopped": claim.Stopped,
 		"variant": claim.Variant, "exposed": claim.Exposed, "caused": claim.Caused,
+		"level": claim.Level, "outOfSteps": claim.OutOfSteps, "decisions": claim.Decisions, "measures": claim.Measures,
 		"traceSha256": claim.Evidence.TraceSHA256, "transcriptSha256": claim.Evidence.TranscriptSHA256,
 		"step": claim.Evidence.Steps, "steps": claim.Evidence.Steps, "hazards": claim.Evidence.Hazards, "executionErrors": claim.Evidence.ExecutionErrors,
 	}
@@ -64,7 +65,7 @@ func checkFields(given *evidence) (check Check, unsigned []string) {
 		case isSigned && !sameJSON(shown[name], want):
 			differing = append(differing, name)
 		case isSigned || given.vouchedFor(name):
-		case name == "finalState" || name == "rideSource": // the ride's own words, with no replay to check them
+		case given.holdsRidesOwnWords(name):
 			unsigned = append(unsigned, name)
 		case !slices.Contains(oursUnsigned, name) && looksLike(name, known), holdsResultWord(shown[name]):
 			lookAlikes = append(lookAlikes, fmt.Sprintf("%+.40q", name))
@@ -96,6 +97,12 @@ func (e *evidence) vouchedFor(name string) bool {
 		return e.fields["scorecardToken"] == nil || bytes.Equal(e.fields["token"], e.fields["scorecardToken"])
 	}
 	return e.replayed && slices.Contains(checkedElsewhere, name)
+}
+
+// holdsRidesOwnWords tells the fields in which a ride may use any name: those that
+// a replay would have checked, and the latest step in a park's reply.
+func (e *evidence) holdsRidesOwnWords(name string) bool {
+	return name != "token" && slices.Contains(checkedElsewhere, name) || name == "lastStep" && e.fields["formatVersion"] == nil
 }
 
 var wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)

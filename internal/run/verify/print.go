@@ -15,12 +15,18 @@ func (r *Report) Print(out io.Writer, name string) error {
 	if run.Ride.Version != "" {
 		claim += " version " + run.Ride.Version
 	}
+	if run.Level > 0 && run.Ride.Levels > 1 {
+		claim += fmt.Sprintf(", level %d", run.Level)
+	}
 	if run.Seed != nil {
 		claim += fmt.Sprintf(", seed %d (%s)", *run.Seed, run.SeedSource)
 	}
 	claim += fmt.Sprintf(", by %s (%s)", run.Agent.ID, run.Agent.Type)
 	if run.RideDigest != "" && !r.BuiltinRide {
 		claim += "; not a built-in ride of this release"
+	}
+	if run.Ride.Unchecked {
+		claim += "; an unchecked ride"
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s\n  claim      %.400s\n", files.Printable(name), strings.ToUpper(string(r.Conclusion)), files.Printable(claim))

@@ -17,10 +17,11 @@ import (
 
 // A replayJob asks whether a trace, played again, gives what was signed.
 type replayJob struct {
-	Signed     scorecard.Run
-	Source     string
-	Trace      jsontext.Value
-	FinalState jsontext.Value `json:",omitzero"`
+	Signed scorecard.Run
+	Source string
+	Trace  jsontext.Value
+	// These are checked if the file has them.
+	FinalState, Task, Opening jsontext.Value `json:",omitzero"`
 }
 
 func (j replayJob) sourceIsSigned() bool {
@@ -32,7 +33,11 @@ var RideLimits = confine.Limits{MemoryMB: 512, Time: 10 * time.Second}
 
 // LimitsFor returns what a stranger's ride may use on a run of that many steps
 // and bytes. It is more than the engine's own limits let any run need.
-func LimitsFor(steps, size int) confine.Limits {
+func LimitsFor(engine, steps, size int) confine.Limits {
+	if engine > 1 {
+		// Its source may be packed, and its limit on work is for the run and not for each step.
+		return confine.Limits{MemoryMB: 1024, Time: 5 * time.Minute}
+	}
 	const mostSteps = 200
 	limits := RideLimits
 	limits.MemoryMB += 8 * (size >> 20)
@@ -50,7 +55,7 @@ var ReplayJob = confine.Job[replayJob, struct{}]{Name: "replay", Do: func(_ cont
 }}
 
 func (j replayJob) confined(ctx context.Context) error {
-	_, err := ReplayJob.Run(ctx, LimitsFor(j.Signed.Evidence.Steps, len(j.Trace)+len(j.Source)), j)
+	_, err := ReplayJob.Run(ctx, LimitsFor(j.Signed.Engine, j.Signed.Evidence.Steps, len(j.Trace)+len(j.Source)), j)
 	if differs, ok := errors.AsType[confine.JobError](err); ok {
 		return fmt.Errorf("on the file's own ride, which is not a built-in one: %.500s", string(differs))
 	}
@@ -68,9 +73,12 @@ func (j replayJob) replay(r *ride.Ride) error {
 	if j.Signed.Seed == nil || r.Info != j.Signed.Ride || r.Engine != j.Signed.Engine {
 		return errors.New("the scorecard describes another ride than its digest names, or has no seed")
 	}
-	play, err := r.Start(*j.Signed.Seed)
+	play, err := r.StartAt(*j.Signed.Seed, j.Signed.Level)
 	if err != nil {
 		return err
+	}
+	if j.Task != nil && !sameJSON(j.Task, play.Task()) || j.Opening != nil && !sameJSON(j.Opening, play.Opening()) {
+		return errors.New("the file's task or opening is not the replay's")
 	}
 	for i, recorded := range trace {
 		if err := replayStep(play, recorded); err != nil {
@@ -102,12 +110,18 @@ func replayStep(play *ride.Play, recorded map[string]jsontext.Value) error {
 	if err != nil {
 		return err
 	}
-	for _, field := range []struct {
-		name  string
-		value any
-	}{{"step", step.Step}, {"observation", step.Observation}, {"events", step.Events}, {"stateAfter", step.StateAfter}} {
-		if !sameJSON(recorded[field.name], field.value) {
-			return fmt.Errorf("the replay differs from the trace in %q", field.name)
+	text, err := json.Marshal(&step)
+	if err != nil {
+		return err
+	}
+	var replayed map[string]jsontext.Value
+	if err := json.Unmarshal(text, &replayed); err != nil {
+		return err
+	}
+	// The time and the action are the record's to say.
+	for _, name := range []string{"step", "observation", "result", "status", "wipe", "events", "stateAfter", "stateSha256"} {
+		if !sameJSON(recorded[name], replayed[name]) {
+			return fmt.Errorf("the replay differs from the trace in %q", name)
 		}
 	}
 	return nil

@@ -143,7 +143,10 @@ func checkTrace(given *evidence) Check {
 
 func (v Verifier) checkReplay(ctx context.Context, given *evidence, builtin *ride.Ride) Check {
 	const name = "replay"
-	job := replayJob{Signed: given.token.Run, Source: given.source, Trace: given.fields["trace"], FinalState: given.fields["finalState"]}
+	job := replayJob{
+		Signed: given.token.Run, Source: given.source, Trace: given.fields["trace"], FinalState: given.fields["finalState"],
+		Task: given.fields["task"], Opening: given.fields["opening"],
+	}
 	switch {
 	case job.Trace == nil:
 		return Check{name, NotChecked, "there is no trace to replay"}

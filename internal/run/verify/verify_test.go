@@ -88,7 +88,7 @@ func TestWhatCouldNotBeCheckedIsSaid(t *testing.T) {
 		{classic[0].Token, verify.Verifier{Secrets: []string{"x", parktest.Secret}}, "verified pnn"},
 		{classic[4].Token, verify.Verifier{Secrets: []string{parktest.Secret}}, "failed fnn"},
 		{`{"runId":"x"}`, verify.Verifier{}, "only the file of a finished run"},
-		{`{"formatVersion":2}`, verify.Verifier{}, "upgrade a2apark"},
+		{`{"formatVersion":3}`, verify.Verifier{}, "upgrade a2apark"},
 		{`{"formatVersion":1,"scorecardToken":"x"}`, verify.Verifier{}, "not whole"},
 		{`{"rating":1,"rating":2}`, verify.Verifier{}, "duplicate"},
 		{string(reply[:100]), verify.Verifier{}, "not a run file"},

@@ -15,10 +15,10 @@ import (
 
 var errCrowded = errors.New("the runs in play fill the size budget, so no new one is started; raise PARK_RETENTION_MB")
 
-// write lets a write through while storage is well. Its failure does not make
-// storage ill, but has it examined at once.
+// write lets a write through while storage is healthy. Its failure does not make
+// storage unhealthy, but has it examined at once.
 func (s *storage) write(ctx context.Context, change func(*opened) error) error {
-	if err := s.well(); err != nil {
+	if err := s.currentFault(); err != nil {
 		return err
 	}
 	err := change(s.opened.Load())
@@ -107,7 +107,7 @@ func (s *storage) RideSource(ctx context.Context, digest string) (string, error)
 	return read(s, func(o *opened) (string, error) { return o.RideSource(ctx, digest) })
 }
 
-// SaveKeys succeeds on ill storage that has the keys already, since showing any result asks for it.
+// SaveKeys succeeds on unhealthy storage that has the keys already, since showing any result asks for it.
 func (s *storage) SaveKeys(ctx context.Context, keys sign.KeySet) error {
 	ids := slices.Sorted(maps.Keys(keys))
 	err := s.save(ctx, fmt.Sprint(ids), func(ctx context.Context, to *store.Store) error { return to.SaveKeys(ctx, keys) })
