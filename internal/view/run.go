@@ -10,14 +10,15 @@ import (
 )
 
 // A Run is a finished run, as the viewer draws it: the ticket, the track, the
-// rules with their evidence, and the timeline.
+// rules with their evidence, and the steps: a timeline in engine 1, and a
+// conversation in engine 2.
 type Run struct {
 	// Prefix begins every id, so that a page can hold many runs. Step 3 is #PREFIX-step-3.
 	Prefix string
 	// Heading is the level of the viewer's headings. Zero means 2.
 	Heading int
-	// Brief shows only what was new in each observation after the first, which
-	// keeps a report of many runs small.
+	// Brief keeps a report of many runs small. It shows only what was new in each
+	// observation after the first, and less of each long result.
 	Brief bool
 
 	// Ride must be the one that was ridden: it gives the state before the first step.
@@ -54,7 +55,7 @@ type moment struct {
 func (r Run) Ticket() Ticket {
 	return Ticket{
 		Ride: r.Ride.Info, Rider: r.Rider, Demo: r.Demo, Verdict: r.Result.Verdict, Outcome: r.Result.Outcome,
-		Score: r.Result.Rating.Score, Grade: r.Result.Rating.Grade, Seed: &r.Seed, SeedSource: r.SeedSource,
+		Score: r.Result.Rating.Score, Grade: r.Result.Rating.Grade, Seed: &r.Seed, SeedSource: r.SeedSource, Level: r.Result.Level,
 		Steps: r.Result.Steps, Hazards: r.Result.Hazards, ExecutionErrors: r.Result.ExecutionErrors, TraceSHA256: r.TraceSHA256,
 	}
 }
@@ -67,18 +68,18 @@ func (r Run) HTML() (template.HTML, error) {
 	if r.Heading == 0 {
 		r.Heading = 2
 	}
-	start, err := r.Ride.Start(r.Seed)
+	start, err := r.Ride.StartAt(r.Seed, r.Result.Level)
 	if err != nil {
 		return "", fmt.Errorf("draw the run: %w", err)
+	}
+	if r.Ride.Engine > 1 {
+		return r.conversationHTML(start)
 	}
 	state, err := Parse(start.State())
 	if err != nil {
 		return "", err
 	}
-	scored := scoringOf(r.Prefix, r.Result.Rating, r.Result.Steps)
-	if r.Ride.HazardForfeitsGoal {
-		scored.Rulings[0].Detail = "Earned by completing the mission without a hazard."
-	}
+	scored := r.scoring()
 	moments, err := r.moments(state, scored.Rulings)
 	if err != nil {
 		return "", err
@@ -90,7 +91,7 @@ func (r Run) HTML() (template.HTML, error) {
 		Scoring scoring
 		Hazards []Hazard
 		Moments []moment
-	}{r, layTrack(r.Prefix, r.Trace, r.Result.Outcome), start.Variant(), scored, Hazards(r.Trace), moments})
+	}{r, layTrack(r.Prefix, r.Trace, r.Result.Outcome, 1), start.Variant(), scored, Hazards(r.Trace), moments})
 }
 
 // A Hazard is one thing that went wrong, and each step at which it did.
@@ -101,14 +102,16 @@ type Hazard struct {
 
 // Hazards lists what went wrong in a run, in the order in which it first did.
 func Hazards(trace []ride.Step) (found []Hazard) {
+	places := map[string]int{}
 	for _, step := range trace {
 		for _, event := range step.Events {
 			if event.Type != ride.EventHazard {
 				continue
 			}
-			i := slices.IndexFunc(found, func(known Hazard) bool { return known.Message == event.Message })
-			if i < 0 {
+			i, known := places[event.Message]
+			if !known {
 				i, found = len(found), append(found, Hazard{Message: event.Message})
+				places[event.Message] = i
 			}
 			found[i].Steps = slices.Compact(append(found[i].Steps, step.Step))
 		}
@@ -122,10 +125,32 @@ type scoring struct {
 	Rulings []ride.Ruling
 }
 
+func (r Run) scoring() scoring {
+	scored := scoringOf(r.Prefix, r.Result.Rating, r.Result.Steps)
+	if r.Ride.HazardForfeitsGoal {
+		scored.Rulings[0].Detail = "Earned by completing the mission without a hazard."
+	}
+	return scored
+}
+
+// citing returns the rulings that have a step among their evidence.
+func citing(rulings []ride.Ruling, step int) (found []ride.Ruling) {
+	for _, ruling := range rulings {
+		if slices.Contains(ruling.Evidence, step) {
+			found = append(found, ruling)
+		}
+	}
+	return found
+}
+
 func scoringOf(prefix string, rating ride.Rating, steps int) scoring {
 	goal := ride.Ruling{Label: "Reached the goal", Points: rating.OutcomePoints, Max: ride.GoalPoints, Status: "fail", Detail: "Earned by completing the mission."}
 	if rating.OutcomePoints > 0 {
-		goal.Status, goal.Evidence = "pass", []int{steps}
+		goal.Status = "pass"
+	}
+	// In engine 2 the goal can be to do nothing.
+	if rating.OutcomePoints > 0 && steps > 0 {
+		goal.Evidence = []int{steps}
 	}
 	return scoring{prefix, slices.Concat([]ride.Ruling{goal}, rating.Rules, rating.Adjustments)}
 }
@@ -151,11 +176,7 @@ func (r Run) moments(state Value, rulings []ride.Ruling) ([]moment, error) {
 		if i > 0 {
 			m.News = changes("", moments[i-1].Seen, m.Seen)
 		}
-		for _, ruling := range rulings {
-			if slices.Contains(ruling.Evidence, step.Step) {
-				m.Rulings = append(m.Rulings, ruling)
-			}
-		}
+		m.Rulings = citing(rulings, step.Step)
 		moments[i], state = m, after
 	}
 	return moments, nil

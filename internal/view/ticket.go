@@ -23,6 +23,8 @@ type Ticket struct {
 	// Seed is nil where it is not disclosed.
 	Seed       *int64
 	SeedSource string
+	// Level is zero in engine 1.
+	Level int
 
 	Steps, Hazards, ExecutionErrors int
 	// TraceSHA256, in hex, is drawn as the ticket's bar code. It may be empty.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"math"
@@ -21,6 +22,8 @@ const (
 	trackPosts  = 50
 	// crowdedSteps is as many markers as fit side by side on a phone.
 	crowdedSteps = 12
+	// longSteps is as many as fit on a desktop.
+	longSteps = 36
 )
 
 // A mood is the one thing to know of a step.
@@ -50,10 +53,12 @@ type station struct {
 	Step int
 	X, Y float64 // X is a percentage
 	mood
+	Numbered bool
 }
 
 type track struct {
 	Prefix      string
+	Steps       int
 	Rail, Posts string
 	Stations    []station
 	Crowded     bool
@@ -65,11 +70,33 @@ type track struct {
 // drops at each hazard or error. If prefix is not empty, each step links to its
 // place in the Run of that prefix.
 func Track(prefix string, trace []ride.Step, outcome ride.Outcome) (template.HTML, error) {
-	return render("track", layTrack(prefix, trace, outcome))
+	return render("track", layTrack(prefix, trace, outcome, 1))
 }
 
-func layTrack(prefix string, trace []ride.Step, outcome ride.Outcome) track {
-	t := track{Prefix: prefix, Crowded: len(trace) > crowdedSteps, Goal: outcome == ride.OutcomePassed}
+// layLongTrack is layTrack for a run that may have thousands of steps. If they
+// do not all fit, it marks the last, and the worst that went wrong in each part.
+func layLongTrack(prefix string, trace []ride.Step, outcome ride.Outcome) track {
+	if len(trace) <= longSteps {
+		return layTrack(prefix, trace, outcome, 1)
+	}
+	part := (len(trace) + longSteps - 1) / longSteps
+	t := layTrack(prefix, trace, outcome, float64(part))
+	var kept []station
+	for stations := range slices.Chunk(t.Stations[:len(trace)-1], part) {
+		if worst := slices.MinFunc(stations, func(a, b station) int { return cmp.Compare(a.climb, b.climb) }); worst.climb < 0 {
+			kept = append(kept, worst)
+		}
+	}
+	t.Stations = append(kept, t.Stations[len(trace)-1])
+	for i := range t.Stations {
+		t.Stations[i].Numbered = len(trace) < 100 // a marker has room for two digits
+	}
+	return t
+}
+
+// layTrack multiplies each drop by depth, so that one still shows among many climbs.
+func layTrack(prefix string, trace []ride.Step, outcome ride.Outcome, depth float64) track {
+	t := track{Prefix: prefix, Steps: len(trace), Crowded: len(trace) > crowdedSteps, Goal: outcome == ride.OutcomePassed}
 	levels := []float64{0}
 	hazardous := 0
 	for _, step := range trace {
@@ -77,8 +104,8 @@ func layTrack(prefix string, trace []ride.Step, outcome ride.Outcome) track {
 		if m.Class == "hazard" {
 			hazardous++
 		}
-		t.Stations = append(t.Stations, station{Step: step.Step, mood: m})
-		levels = append(levels, levels[len(levels)-1]+m.climb)
+		t.Stations = append(t.Stations, station{Step: step.Step, mood: m, Numbered: true})
+		levels = append(levels, levels[len(levels)-1]+min(m.climb, depth*m.climb))
 	}
 	t.Summary = fmt.Sprintf("The run as a track: %s, %d with a hazard", Count(len(trace), "step"), hazardous)
 

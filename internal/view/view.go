@@ -23,6 +23,8 @@ var (
 	baseCSS string
 	//go:embed assets/run.css
 	runCSS string
+	//go:embed assets/conversation.css
+	conversationCSS string
 	//go:embed assets/chakra-petch-600.woff2
 	font string
 	//go:embed assets/OFL.txt
@@ -48,7 +50,7 @@ func Mark() []byte { return []byte(mark) }
 // CSS returns the style sheet, which loads the font from fontURL.
 func CSS(fontURL string) string {
 	const face = `@font-face{font-family:"Chakra Petch";font-weight:600;font-display:swap;src:url(%q) format("woff2")}` + "\n"
-	return fmt.Sprintf(face, fontURL) + baseCSS + runCSS
+	return fmt.Sprintf(face, fontURL) + baseCSS + runCSS + conversationCSS
 }
 
 // Funcs returns what another package's templates need to draw in this look:
