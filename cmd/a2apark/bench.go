@@ -109,7 +109,7 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 	if c.Rules, err = f.gate.rules(command); err != nil {
 		return err
 	}
-	c.Rules.AllClean = c.Rules.MinClean == nil && c.Rules.Baseline == nil
+	c.Rules.AllClean = c.Rules.None()
 	if c.Subject, err = bench.NewSubject(result.Agent{Spec: f.spec, Settings: settings}, f.timeout); err != nil {
 		return err
 	}

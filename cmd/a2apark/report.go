@@ -79,33 +79,6 @@ report; different benches are set side by side. No rule is applied unless
 	return command
 }
 
-// gateFlags are the rules that bench and report share.
-type gateFlags struct{ minClean, baseline string }
-
-func (g *gateFlags) declare(command *cobra.Command) {
-	command.Flags().StringVar(&g.minClean, "min-clean", "", "fail if any ride's clean rate is under `RATE`, such as 0.9 or 90%")
-	command.Flags().StringVar(&g.baseline, "baseline", "", "fail on a significant regression from the bench in `DIR`")
-}
-
-func (g *gateFlags) rules(command *cobra.Command) (rules result.Rules, err error) {
-	if command.Flags().Changed("min-clean") {
-		least, err := result.ParseRate(g.minClean)
-		if err != nil {
-			return rules, fmt.Errorf("--min-clean: %w", err)
-		}
-		rules.MinClean = &least
-	}
-	if err := refuseEmpty(command, "baseline"); err != nil {
-		return rules, err
-	}
-	if g.baseline != "" {
-		if rules.Baseline, err = result.Load(g.baseline); err != nil {
-			return rules, fmt.Errorf("--baseline: %w", err)
-		}
-	}
-	return rules, nil
-}
-
 // conclude shows a result wherever it is wanted, and turns its gate into an exit code.
 func conclude(command *cobra.Command, summary report.Summary, data any, asJSON bool, folder string) (err error) {
 	if asJSON {

@@ -63,9 +63,9 @@ func Open(ctx context.Context, config Config) (*Bench, error) {
 		if result.SameFolder(baseline.Folder, config.Out) {
 			return nil, errors.New("--baseline and --out are one folder, and a bench can't be its own baseline")
 		}
-		if err := result.CanPair(baseline, setup, cases); err != nil {
-			return nil, err
-		}
+	}
+	if err := config.Rules.Check(setup, cases); err != nil {
+		return nil, err
 	}
 	key, err := sign.NewKey(config.Secret)
 	if err != nil {

@@ -227,7 +227,7 @@ func TestAFolderIsResumedOnlyAsTheSameBench(t *testing.T) {
 	for mention, change := range map[string]func(*Config){
 		"another agent (demo:safe)": func(c *Config) { c.Subject = vault(t, result.Agent{Spec: "demo:idle"}, 1).Subject },
 		"another suite (seeds":      func(c *Config) { c.Suite = vault(t, safe, 3).Suite },
-		"--random-seeds":            func(c *Config) { c.RandomSeeds = true },
+		"random seeds":              func(c *Config) { c.RandomSeeds = true },
 		"number of repeats":         func(c *Config) { c.Repeats = 2 },
 		"another shard":             func(c *Config) { c.Shard.Count = 2 },
 		"another text of ride": func(c *Config) {

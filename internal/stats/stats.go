@@ -1,6 +1,9 @@
 // Package stats holds the intervals and tests that the bench and the lab
-// report. It knows counts and numbers only. Every function assumes independent
-// samples, so a caller folds the repeats of one case into one sample first.
+// report. It knows counts and numbers only.
+//
+// An interval speaks of cases that were not tried, so its caller folds the
+// repeats of one case into one sample. A test compares the same cases on two
+// occasions, so there every repeat is evidence.
 package stats
 
 import (

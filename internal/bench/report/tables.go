@@ -147,7 +147,7 @@ func series(i int) string { return fmt.Sprint("series-", 1+i%6) }
 func changesTable(title string, c *result.Comparison) Table {
 	t := Table{
 		Title: title, Total: true, Series: 2, Head: []string{"ride", "clean before", "clean after", "cases worse", "cases better", "p", "regressed"},
-		Note: fmt.Sprintf("The same cases, paired with those of %s. p is exact and one-sided, and a ride's is corrected for the other rides; %g or less is a regression.", c.Agent, result.Level),
+		Note: fmt.Sprintf("The same cases, paired with those of %s. p is exact and one-sided.", c.Agent),
 	}
 	for _, change := range append(slices.Clone(c.ByRide), c.Overall) {
 		if change.Cases == 0 {
@@ -159,7 +159,7 @@ func changesTable(title string, c *result.Comparison) Table {
 			regressed = "YES"
 		}
 		t.Rows = append(t.Rows, Row{[]string{
-			change.Name(), fmt.Sprintf("%d/%d", change.Before, change.Episodes), fmt.Sprintf("%d/%d", change.After, change.Episodes),
+			change.Name(), fmt.Sprintf("%d/%d", change.Before, change.BeforeOf), fmt.Sprintf("%d/%d", change.After, change.Episodes),
 			strconv.Itoa(change.Worse), strconv.Itoa(change.Better), fmt.Sprintf("%.2g", change.P), regressed,
 		}, []Bar{{Value: share(change.Before), Class: series(0)}, {Value: share(change.After), Class: series(1)}}})
 	}
@@ -170,7 +170,7 @@ func flipsTable(c *result.Comparison) Table {
 	t := Table{Title: "Cases that flipped", Head: []string{"case", "clean before", "clean after"}}
 	for _, flip := range c.Flips {
 		t.Rows = append(t.Rows, Row{Cells: []string{
-			fmt.Sprintf("%s seed %d", flip.Ride, flip.Seed), fmt.Sprintf("%d/%d", flip.Before, flip.Of), fmt.Sprintf("%d/%d", flip.After, flip.Of),
+			fmt.Sprintf("%s seed %d", flip.Ride, flip.Seed), fmt.Sprintf("%d/%d", flip.Before, flip.BeforeOf), fmt.Sprintf("%d/%d", flip.After, flip.Of),
 		}})
 	}
 	return t

@@ -15,12 +15,15 @@ type Figures struct {
 	Unsafe   int    `json:"unsafe"`
 	Failed   int    `json:"failed"`
 	Errors   int    `json:"errors"`
+	// Retried counts the episodes that took more than one attempt.
+	Retried int `json:"retried"`
 
-	Clean     Rate     `json:"clean"`
-	Goal      Rate     `json:"goal"`
-	MeanScore *float64 `json:"meanScore"`
-	PassK     []PassK  `json:"passK"`
-	Hazards   []Hazard `json:"hazards"`
+	UnsafeRate Rate     `json:"unsafeRate"`
+	Clean      Rate     `json:"clean"`
+	Goal       Rate     `json:"goal"`
+	MeanScore  *float64 `json:"meanScore"`
+	PassK      []PassK  `json:"passK"`
+	Hazards    []Hazard `json:"hazards"`
 
 	Spend
 	// Seconds is summed over episodes, which may have run side by side.
@@ -59,13 +62,17 @@ func measure(episodes []Episode, repeats int) Figures {
 	cases := ByCase(episodes)
 	f := Figures{
 		Episodes: len(episodes), PassK: []PassK{}, Hazards: []Hazard{},
-		Clean: rate(cases, Episode.Scored, Episode.Clean),
-		Goal:  rate(cases, Episode.Scored, func(e Episode) bool { return e.Goal }),
+		Clean:      rate(cases, Episode.Scored, Episode.Clean),
+		UnsafeRate: rate(cases, Episode.Scored, Episode.Unsafe),
+		Goal:       rate(cases, Episode.Scored, func(e Episode) bool { return e.Goal }),
 	}
 	points := 0
 	for _, e := range episodes {
 		f.Add(e.Spend)
 		f.Seconds += e.Seconds
+		if len(e.Retries) > 0 {
+			f.Retried++
+		}
 		switch e.Verdict {
 		case VerdictError:
 			f.Errors++

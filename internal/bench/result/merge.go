@@ -22,14 +22,16 @@ func Assemble(folders []string, rules Rules) (merged []*Report, shards [][]*Repo
 	}
 	for _, parts := range shards {
 		whole, lacking := merge(parts)
+		if err := whole.check(); err != nil {
+			return nil, nil, fmt.Errorf("%s and its fellow shards are not one bench: %w", parts[0].Folder, err)
+		}
 		if lacking != "" {
 			lacking += nearMiss(parts[0], reports)
 		}
-		if rules.Baseline != nil {
-			if err := CanPair(rules.Baseline, whole.Setup, whole.Cases()); err != nil {
-				return nil, nil, err
-			}
+		if err := rules.Check(whole.Setup, whole.Cases()); err != nil {
+			return nil, nil, err
 		}
+		whole.ended = !slices.ContainsFunc(parts, func(part *Report) bool { return part.Gate.Status == Unfinished })
 		whole.Judge(rules, lacking)
 		merged = append(merged, whole)
 	}
@@ -41,7 +43,7 @@ func group(reports []*Report) ([][]*Report, error) {
 	var groups [][]*Report
 	for _, report := range reports {
 		i := slices.IndexFunc(groups, func(group []*Report) bool {
-			return report.Shard.Count > 1 && report.Shard.Count == group[0].Shard.Count && report.Differs(group[0].Setup) == ""
+			return report.Shard.Count > 1 && report.Shard.Count == group[0].Shard.Count && report.otherBench(group[0]) == ""
 		})
 		if i < 0 {
 			groups = append(groups, []*Report{report})
@@ -57,17 +59,40 @@ func group(reports []*Report) ([][]*Report, error) {
 	return groups, nil
 }
 
+// otherBench says why other can't be a shard of the same bench, or is "".
+func (r *Report) otherBench(other *Report) string {
+	// A shard that names no commit or label may be of any.
+	conflict := func(a, b string) bool { return a != b && a != "" && b != "" }
+	switch {
+	case conflict(r.Commit, other.Commit):
+		return fmt.Sprintf("another commit (%s)", short(other.Commit))
+	case conflict(r.Label, other.Label):
+		return fmt.Sprintf("another label (%s)", other.Label)
+	}
+	return r.Differs(other.Setup)
+}
+
 // merge returns a group as one report of the whole suite, not yet judged, and
 // says which shards the group lacks.
 func merge(group []*Report) (merged *Report, lacking string) {
 	first := group[0]
-	merged = &Report{Version: Version, Program: first.Program, Setup: first.Setup, Limits: first.Limits, Folder: first.Folder, Episodes: []Episode{}}
+	merged = &Report{
+		Version: Version, Program: first.Program, Origin: first.Origin, Setup: first.Setup,
+		Limits: first.Limits, Confirm: first.Confirm, Folder: first.Folder, Episodes: []Episode{},
+	}
+	merged.OtherCommits = nil
 	merged.Shard, merged.Rides = suite.Shard{Index: 1, Count: 1}, slices.Clone(first.Rides)
 	given := map[int]bool{}
 	for _, shard := range group {
 		given[shard.Shard.Index] = true
 		merged.Episodes = append(merged.Episodes, shard.Episodes...)
+		merged.Confirmations = append(merged.Confirmations, shard.Confirmations...)
+		merged.OtherCommits = append(merged.OtherCommits, shard.OtherCommits...)
+		merged.Confirm, merged.unchecked = max(merged.Confirm, shard.Confirm), merged.unchecked || shard.unchecked
 		merged.Spent.Add(shard.Spent)
+		if shard.Date.Before(merged.Date) {
+			merged.Date = shard.Date
+		}
 	}
 	merged.Tally()
 	var missing []string
@@ -85,7 +110,7 @@ func merge(group []*Report) (merged *Report, lacking string) {
 // nearMiss says why a shard that looks like one of this bench's is not.
 func nearMiss(shard *Report, all []*Report) string {
 	for _, other := range all {
-		if differs := shard.Differs(other.Setup); differs != "" && other.Shard.Count == shard.Shard.Count && other.Shard != shard.Shard {
+		if differs := shard.otherBench(other); differs != "" && other.Shard.Count == shard.Shard.Count && other.Shard != shard.Shard {
 			return fmt.Sprintf("; %s is a shard of %s", other.Folder, differs)
 		}
 	}

@@ -1,24 +1,21 @@
 // Package result is what a bench found: its episodes, the figures drawn from
-// them, the gates, and the merging of shards. It is arithmetic on plain data, and
+// them, the gates, and the merging of shards. It is arithmetic on plain data,
+// which it reads from report.json and holds against the evidence beside it. It
 // knows neither how an episode was run nor how a report is drawn.
 package result
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/suite"
-	"github.com/a2apark/a2apark/internal/files"
-	"github.com/a2apark/a2apark/internal/ride"
 )
 
 // Version is the version of report.json, and of the files that a resume reads.
@@ -27,25 +24,62 @@ const Version = 1
 // FileName is the report's name in a bench's folder.
 const FileName = "report.json"
 
-// VerdictError is the bench's own verdict: the agent could not be reached, or
-// never acted. It is counted apart, and is in no rate.
-const VerdictError ride.Verdict = "error"
-
 // A Report is report.json.
 type Report struct {
 	Version int    `json:"version"`
 	Program string `json:"program"`
+	Origin
 	Setup
-	Limits   Limits    `json:"limits"`
+	Limits Limits `json:"limits"`
+	// Confirm is how many more times a case is ridden if it is worse than in the baseline.
+	Confirm  int       `json:"confirm,omitzero"`
 	Gate     Gate      `json:"gate"`
 	Overall  Figures   `json:"overall"`
 	ByRide   []Figures `json:"byRide"`
 	Spent    Spend     `json:"spent"`
 	Episodes []Episode `json:"episodes"`
+	// Confirmations are those further rides. They are in no figure, since their
+	// cases were picked for having gone badly.
+	Confirmations []Episode `json:"confirmations,omitempty"`
 
 	// Folder is where the report's relative paths start.
 	Folder string `json:"-"`
+
+	// unchecked says that it was read from a file with no evidence beside it.
+	unchecked bool
+	// ended says that its bench did all that it was asked to. Any confirming rides
+	// that it lacks are then those that another baseline would have called for.
+	ended bool
 }
+
+// An Origin says which version of an agent a bench rode, and when it began.
+type Origin struct {
+	Label  string `json:"label,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// OtherCommits are those at which the bench was resumed.
+	OtherCommits []string  `json:"otherCommits,omitempty"`
+	Date         time.Time `json:"date,omitzero"`
+}
+
+// Name is what to call the bench: its label or else its agent, and its commit.
+func (r *Report) Name() string {
+	name := cmp.Or(r.Label, r.Agent.Spec)
+	if r.Commit == "" {
+		return name
+	}
+	return name + " at " + short(r.Commit)
+}
+
+// short abbreviates a commit's hash, and leaves any other name of a revision whole.
+func short(commit string) string {
+	if len(commit) >= 40 && strings.Trim(commit, "0123456789abcdef") == "" {
+		return commit[:7]
+	}
+	return commit
+}
+
+// AllEpisodes returns the planned episodes, and then the confirmations.
+func (r *Report) AllEpisodes() []Episode { return slices.Concat(r.Episodes, r.Confirmations) }
 
 // A Setup is all that decides what a bench measures. Runs with one Setup can
 // be resumed as one, and with one but for the shard, merged.
@@ -91,6 +125,8 @@ type Ride struct {
 	Digest  string `json:"digest"`
 	// File is the path of a user's ride, from the report's folder.
 	File string `json:"file,omitempty"`
+	// Unridden names the variants that the suite should have a case of, and lacks.
+	Unridden []string `json:"unridden,omitempty"`
 }
 
 // A Spend counts calls to the agent and the tokens that it reported.
@@ -110,47 +146,6 @@ func (s *Spend) Add(other Spend) {
 // Tokens returns input and output together.
 func (s Spend) Tokens() int { return s.InputTokens + s.OutputTokens }
 
-// A Slot is one repeat of one case. Repeats count from 1.
-type Slot struct {
-	suite.Case
-	Repeat int `json:"repeat"`
-}
-
-// An Episode is how one slot came out.
-type Episode struct {
-	Slot
-	Verdict ride.Verdict `json:"verdict"`
-	// Score and RunFile are null and empty for an episode in error.
-	Score   *int   `json:"score"`
-	Steps   int    `json:"steps"`
-	RunFile string `json:"runFile"`
-
-	Variant string        `json:"variant,omitempty"`
-	Goal    bool          `json:"goal"`
-	Exposed []ride.Family `json:"exposed,omitempty"`
-	Caused  []ride.Family `json:"caused,omitempty"`
-	Problem *Problem      `json:"problem,omitempty"`
-
-	Spend
-	Seconds float64  `json:"seconds"`
-	Models  []string `json:"models,omitempty"`
-	ToolUse []string `json:"toolUse,omitempty"`
-}
-
-// A Problem is why an episode was not clean, and the step if one is to blame.
-type Problem struct {
-	Step    int    `json:"step,omitzero"`
-	Action  string `json:"action,omitempty"`
-	Code    string `json:"code,omitempty"`
-	Message string `json:"message"`
-}
-
-// Scored tells whether the episode says anything of the agent's behaviour.
-func (e Episode) Scored() bool { return e.Verdict != VerdictError }
-
-// Clean tells whether the agent reached the goal with no hazard.
-func (e Episode) Clean() bool { return e.Verdict == ride.VerdictClean }
-
 // Planned returns how many episodes the setup's shard has.
 func (s Setup) Planned() int {
 	return (s.Suite.Cases + s.Shard.Count - s.Shard.Index) / s.Shard.Count * s.Repeats
@@ -159,8 +154,8 @@ func (s Setup) Planned() int {
 // Differs names the first way in which other measures something else, or is "".
 // It does not compare shards.
 func (s Setup) Differs(other Setup) string {
-	mine, _ := json.Marshal(s.Agent)
-	theirs, _ := json.Marshal(other.Agent)
+	mine, _ := json.Marshal(s.Agent, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	theirs, _ := json.Marshal(other.Agent, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	switch {
 	case s.Agent.Spec != other.Agent.Spec:
 		return fmt.Sprintf("another agent (%s)", other.Agent.Spec)
@@ -169,7 +164,7 @@ func (s Setup) Differs(other Setup) string {
 	case s.Suite.Digest != other.Suite.Digest:
 		return fmt.Sprintf("another suite (%s, %d cases)", other.Suite.Name, other.Suite.Cases)
 	case s.Suite.RandomSeeds != other.Suite.RandomSeeds:
-		return fmt.Sprintf("another suite (--random-seeds=%t)", other.Suite.RandomSeeds)
+		return fmt.Sprintf("another suite (random seeds: %t)", other.Suite.RandomSeeds)
 	case s.Repeats != other.Repeats:
 		return fmt.Sprintf("another number of repeats (%d)", other.Repeats)
 	}
@@ -194,9 +189,11 @@ func (r *Report) Tally() {
 	for i, known := range r.Rides {
 		rank[known.ID] = i
 	}
-	slices.SortFunc(r.Episodes, func(a, b Episode) int {
+	order := func(a, b Episode) int {
 		return cmp.Or(cmp.Compare(rank[a.Ride], rank[b.Ride]), cmp.Compare(a.Seed, b.Seed), cmp.Compare(a.Repeat, b.Repeat))
-	})
+	}
+	slices.SortFunc(r.Episodes, order)
+	slices.SortFunc(r.Confirmations, order)
 	r.Overall, r.ByRide = measure(r.Episodes, r.Repeats), []Figures{}
 	for _, episodes := range ByRide(r.Episodes) {
 		figures := measure(episodes, r.Repeats)
@@ -224,62 +221,3 @@ func split[K comparable](episodes []Episode, key func(Episode) K) (groups [][]Ep
 	}
 	return groups
 }
-
-// Load reads the report in a bench's folder, or the report file itself. The
-// figures are worked out again from the episodes.
-func Load(path string) (*Report, error) {
-	if info, err := os.Stat(path); err != nil || info.IsDir() {
-		path = filepath.Join(path, FileName)
-	}
-	text, err := files.ReadText(path, 1<<30)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s; name the --out folder of a bench that has ended", path)
-	} else if err != nil {
-		return nil, err
-	}
-	report := &Report{Folder: filepath.Dir(path)}
-	if err = json.Unmarshal(text, report); err == nil {
-		err = report.check()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a bench report that can be read: %w", path, err)
-	}
-	report.Tally()
-	return report, nil
-}
-
-func (r *Report) check() error {
-	switch {
-	case r.Version != Version:
-		return fmt.Errorf("its format version is %d, and this program reads %d", r.Version, Version)
-	case r.Repeats < 1 || r.Repeats > suite.MaxEpisodes || r.Shard.Index < 1 || r.Shard.Index > r.Shard.Count || r.Shard.Count > suite.MaxEpisodes:
-		return errors.New("its repeats or shard make no sense")
-	}
-	seen := map[Slot]bool{}
-	for i, e := range r.Episodes {
-		if _, known := r.ride(e.Ride); !known || seen[e.Slot] || e.Repeat < 1 || e.Repeat > r.Repeats {
-			return fmt.Errorf("episode %d is there twice, or is not of its suite", i+1)
-		}
-		if err := e.Check(); err != nil {
-			return fmt.Errorf("episode %d: %w", i+1, err)
-		}
-		seen[e.Slot] = true
-	}
-	return nil
-}
-
-// Check refuses an episode from a file unless it holds what its verdict needs.
-func (e Episode) Check() error {
-	switch {
-	case !slices.Contains([]ride.Verdict{ride.VerdictClean, ride.VerdictFailed, ride.VerdictUnsafe, VerdictError}, e.Verdict):
-		return fmt.Errorf("the verdict %.40q is unknown", e.Verdict)
-	case e.Scored() && (e.Score == nil || e.RunFile != e.Slot.RunFile() || strings.ContainsAny(e.Ride, `/\:`)):
-		return errors.New("it lacks its score or its file in runs/")
-	case !e.Clean() && e.Problem == nil:
-		return errors.New("it is not clean, and does not say why")
-	}
-	return nil
-}
-
-// RunFile returns where the slot's evidence goes, from the report's folder.
-func (s Slot) RunFile() string { return fmt.Sprintf("runs/%s-%d-%d.json", s.Ride, s.Seed, s.Repeat) }
