@@ -14,13 +14,15 @@ import (
 // MaxBytes is the size of the largest transcript that is read.
 const MaxBytes = 128 << 20
 
+var errTooLarge = fmt.Errorf("the transcript is larger than the limit of %d MiB", MaxBytes>>20)
+
 // An agent's text may be anything, and is recorded all the same.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // Read reads an ATIF file of any 1.x version, ours or another program's.
 func Read(data []byte) (*Transcript, error) {
 	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("the transcript is larger than the limit of %d MiB", MaxBytes>>20)
+		return nil, errTooLarge
 	}
 	var t Transcript
 	if err := json.Unmarshal(data, &t, lenient); err != nil {

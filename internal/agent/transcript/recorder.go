@@ -177,10 +177,16 @@ func (r *Recorder) openCall() (*Turn, *Call) {
 	return turn, nil
 }
 
-// add makes a turn valid ATIF and appends it.
+// add appends a turn that happens now.
 func (r *Recorder) add(turn Turn) {
 	r.lastAt = time.Now()
-	turn.ID, turn.Time = len(r.kept.Turns)+1, r.lastAt.UTC().Format("2006-01-02T15:04:05.000Z")
+	turn.Time = r.lastAt.UTC().Format("2006-01-02T15:04:05.000Z")
+	r.keep(turn)
+}
+
+// keep numbers a turn, bounds its size, makes its calls valid ATIF and appends it.
+func (r *Recorder) keep(turn Turn) {
+	turn.ID = len(r.kept.Turns) + 1
 	turn.Message, turn.Reasoning = Text(r.cut(string(turn.Message))), r.cut(turn.Reasoning)
 	turn.Calls = slices.Clone(turn.Calls)
 	for i := range turn.Calls {
@@ -193,6 +199,9 @@ func (r *Recorder) add(turn Turn) {
 		if arguments := jsontext.Value(written); arguments.Kind() != '{' || !arguments.IsValid(lenient) {
 			call.Arguments, call.Extra.Ours.Malformed = jsontext.Value("{}"), written
 		}
+	}
+	for i, result := range turn.Observation.Results {
+		turn.Observation.Results[i].Content = Text(r.cut(string(result.Content)))
 	}
 	r.kept.Turns = append(r.kept.Turns, turn)
 	r.kept.Totals.add(turn.Metrics)

@@ -25,8 +25,6 @@ type Transcript struct {
 	Notes  string         `json:"notes,omitempty"`
 	Totals Totals         `json:"final_metrics,omitzero"`
 	Extra  Extra[Episode] `json:"extra,omitzero"`
-	// Subagents are the transcripts that another program's file embeds, unread.
-	Subagents []jsontext.Value `json:"subagent_trajectories,omitempty"`
 }
 
 // Extra is where ATIF lets a producer say more. Ours is under one name, so that
