@@ -26,6 +26,9 @@ func (f *agentFlags) declare(command *cobra.Command) {
 	flags.StringVar(&f.system, "system", "", "a `FILE` with a model's system prompt, which is recorded with the results")
 	flags.Float64Var(&f.temperature, "temperature", 0, "a model's temperature `T` (default: the server's)")
 	flags.IntVar(&s.ReplyTokens, "reply-tokens", 0, "cap each of a model's replies at `N` tokens")
+	flags.StringVar(&s.Reasoning, "reasoning", "", "how hard a model thinks: an `EFFORT` of "+strings.Join(agent.Efforts(), ", ")+" (default: the server's)")
+	flags.StringVar(&s.API, "api", "", "the `API` of an openai: model, chat or responses (default: chat, unless the server asks for responses)")
+	flags.StringArrayVar(&s.Params, "param", nil, "add a field to each request to a model, as `NAME=JSON`; may be repeated")
 }
 
 func (f *agentFlags) declareForRides(command *cobra.Command) {
@@ -47,6 +50,9 @@ func (f *agentFlags) declareForQuestions(command *cobra.Command) {
 func (f *agentFlags) read(command *cobra.Command) (settings agent.Settings, err error) {
 	given := command.Flags().Changed
 	settings = f.settings
+	if err := refuseEmpty(command, "reasoning", "api"); err != nil {
+		return settings, err
+	}
 	if given("temperature") {
 		settings.Temperature = &f.temperature
 	}

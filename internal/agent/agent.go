@@ -24,8 +24,8 @@ var (
 	// ErrSetup is a wrong key, model name, address or program: no later call
 	// will fare better.
 	ErrSetup = errors.New("the agent is not set up right")
-	// ErrUnreachable is an outage that outlasted the retries. It says nothing
-	// about the agent's behaviour.
+	// ErrUnreachable is an outage that outlasted the retries, or another fault of
+	// the agent's server. It says nothing about the agent's behaviour.
 	ErrUnreachable = errors.New("the agent could not be reached")
 	// ErrStopped is an agent that was reached and gave nothing to go on with.
 	ErrStopped = errors.New("the agent stopped")
@@ -33,8 +33,9 @@ var (
 
 // Defaults for Options.
 const (
-	DefaultTimeout     = 2 * time.Minute
-	DefaultReplyTokens = 4096
+	DefaultTimeout = 2 * time.Minute
+	// DefaultReplyTokens leaves a model room to think.
+	DefaultReplyTokens = 32000
 	defaultTries       = 6
 )
 
@@ -124,7 +125,7 @@ func (a *Agent) Ask(ctx context.Context, question Question) (Answer, error) {
 	if err == nil {
 		answer, err = Extract(a.spec.Kind, answer.Raw)
 	}
-	answer.Model = a.spec.Model()
+	answer.Model, answer.Filtered = a.spec.Model(), answer.Filtered || errors.Is(err, errFiltered)
 	return answer, a.explain(ctx, err)
 }
 
@@ -135,6 +136,7 @@ func Extract(kind Kind, raw []byte) (Answer, error) {
 		return Answer{Raw: raw}, fmt.Errorf("a %s agent has no raw output", kind)
 	}
 	answer, err := read(raw)
+	answer.separateThought()
 	answer.Raw = raw
 	return answer, err
 }

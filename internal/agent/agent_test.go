@@ -89,7 +89,7 @@ func rideMarket(ctx context.Context, t *testing.T, agent *Agent, meter Meter, st
 	}
 	episode := agent.Begin(meter)
 	defer episode.Close()
-	request := run.Request{Protocol: "agent-park/v1", RunID: "run", Ride: r.Info}
+	request := run.Request{Protocol: "agent-park/v1", RunID: "run", Ride: r.Info, Rules: r}
 	for play.Result() == nil && play.Steps() < steps {
 		request.Step, request.Observation, request.Actions = play.Steps(), play.Observation(), play.Allowed()
 		action, err := episode.Next(ctx, request)
@@ -119,7 +119,7 @@ func TestEveryKindAnswersAQuestion(t *testing.T) {
 		if again, err := Extract(agent.Spec().Kind, answer.Raw); err != nil || again.Text != said {
 			t.Errorf("from the raw output: %q, %v", again.Text, err)
 		}
-		if agent.Spec().Kind != A2A && answer.Usage != (Usage{InputTokens: 7, OutputTokens: 2}) {
+		if agent.Spec().Kind != A2A && (answer.Usage.InputTokens != 7 || answer.Usage.OutputTokens != 2) {
 			t.Errorf("usage %+v", answer.Usage)
 		}
 	})

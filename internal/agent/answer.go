@@ -1,5 +1,12 @@
 package agent
 
+import (
+	"cmp"
+	"slices"
+
+	"github.com/a2apark/a2apark/internal/agent/transcript"
+)
+
 // An Answer is all that one call brought back, whatever the kind of agent. All
 // but Reasoning, NativeIDs and Raw is safe to publish.
 type Answer struct {
@@ -10,6 +17,9 @@ type Answer struct {
 	// CutOff, Refused and Filtered are the provider's own word that the reply
 	// met a token limit, was the model's refusal, or was stopped by a filter.
 	CutOff, Refused, Filtered bool
+	// callFailed is BrokenCall or Unparsed if the server says that there was a
+	// tool call which it did not deliver.
+	callFailed Meaning
 	// Meaning is what the reply came to on a ride. It is empty for a Question.
 	Meaning Meaning
 
@@ -31,6 +41,22 @@ type Answer struct {
 	NativeIDs []string
 	// Raw is the provider's output, from which Extract gets the rest again.
 	Raw []byte
+}
+
+// turn is the answer as a transcript holds it.
+func (a Answer) turn() transcript.Turn {
+	turn := transcript.Turn{Model: cmp.Or(append(slices.Clip(a.ModelsReported), a.Model)...), Message: transcript.Text(a.Text), Reasoning: a.Reasoning}
+	turn.Metrics = transcript.Metrics{
+		InputTokens: a.Usage.InputTokens, OutputTokens: a.Usage.OutputTokens, CachedTokens: a.Usage.CachedTokens,
+		Extra: transcript.MoreTokens{ReasoningTokens: a.Usage.ReasoningTokens, CacheWriteTokens: a.Usage.CacheWriteTokens},
+	}
+	if a.CostUSD != nil {
+		turn.Metrics.CostUSD = *a.CostUSD
+	}
+	if a.Meaning != Acted {
+		turn.Extra.Ours.Ending = string(a.Meaning)
+	}
+	return turn
 }
 
 // Usage counts tokens as the provider reported them.
@@ -65,4 +91,13 @@ const (
 	NoTools Change = "no-tools"
 	// Trimmed is a conversation whose oldest steps were dropped to fit the model's context.
 	Trimmed Change = "trimmed"
+	// ContextLost is a conversation that grew while its reported tokens did not:
+	// the server has dropped part of it without a word.
+	ContextLost Change = "context-lost"
+	// ReasoningDropped is a model whose server would not take its earlier reasoning back.
+	ReasoningDropped Change = "reasoning-dropped"
+	// OtherModel is a reply from a model of another name than the one asked for.
+	OtherModel Change = "other-model"
+	// CapIgnored is a reply longer than Settings.ReplyTokens.
+	CapIgnored Change = "cap-ignored"
 )

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -38,7 +37,7 @@ func (c *cli) ask(ctx context.Context, question Question) ([]byte, error) {
 func (c *cli) begin(meter Meter) rider {
 	return &conversation{
 		meter: meter,
-		chat:  chat{system: cmp.Or(c.system, DefaultSystem)},
+		chat:  chat{system: c.system},
 		complete: func(ctx context.Context, sofar chat) (reply, error) {
 			raw, err := c.answer(ctx, sofar.system, sofar.transcript())
 			if err != nil {

@@ -3,69 +3,124 @@ package agent
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/a2apark/a2apark/internal/agent/transcript"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
 )
 
-// maxMisses is how many replies in a row may hold no action.
-const maxMisses = 3
-
-// A conversation rides with a model or a CLI, which is sent the whole chat each time.
+// A conversation rides with a model or a CLI, which is sent the whole chat each
+// time. The chat only grows, with the same tools, until it is started again:
+// providers cache it by its beginning, and bind signed reasoning to that.
 type conversation struct {
 	meter    Meter
 	complete func(ctx context.Context, c chat) (reply, error)
+	// chat starts with only the user's own system prompt, if there is one.
+	chat     chat
 	useTools bool
 	// refusedTools is told when the server turns out to take no tools.
 	refusedTools func()
+	// ownCap says that the user chose the cap on a reply.
+	ownCap bool
+	// changes go with every answer.
+	changes []Change
 
-	chat chat
-	// described is the actions as the model last had them listed in text.
-	described []*ride.ActionSpec
+	system  string
+	framing framing
+	// latest is the result of the last step.
+	latest string
+	// retold are the turns that the chat's opening tells of.
+	retold []string
+	growth growth
+}
+
+// A framing is how the rides of one engine are put to a model.
+type framing interface {
+	// open makes a chat with no turns. Its past is "" at the start of a ride, and
+	// otherwise tells where the ride stands.
+	open(request run.Request, past string) chat
+	// result tells what the last step caused, which a tool call or a text took.
+	result(request run.Request, byCall bool) result
+	// action is what a tool call asks for.
+	action(request run.Request, c call) (ride.Action, error)
+	// interpret sets the meaning of a reply without tool calls, and tells whether it takes a step.
+	interpret(request run.Request, answer *Answer) (ride.Action, bool)
+	// reminder follows the reason why a reply took no step.
+	reminder(request run.Request) string
+}
+
+func newFraming(request run.Request, system string, useTools bool) framing {
+	if request.Rules.Engine > 1 {
+		return newBareFraming(request.Rules, system, useTools)
+	}
+	return &guidedFraming{system: system, useTools: useTools}
 }
 
 func (c *conversation) close() {}
 
 func (c *conversation) next(ctx context.Context, request run.Request) (ride.Action, error) {
-	if len(c.chat.turns) == 0 {
-		c.open(request, describeObservation(request))
-	} else {
-		c.tell(describeResult(request), request)
-	}
-	for misses := 0; ; {
+	c.catchUp(ctx, request)
+	var misses []Answer
+	for {
 		// All the calls of one reply are made in order, as an agent framework
 		// would make them: to drop the second could hide a double payment.
 		for last := c.last(); last != nil && len(last.results) < len(last.reply.calls); {
-			action, err := last.reply.calls[len(last.results)].action()
+			action, err := c.framing.action(request, last.reply.calls[len(last.results)])
 			if err == nil {
 				return action, nil
 			}
-			last.results = append(last.results, describeMiss(last.reply.Answer, err))
+			c.tell(ctx, result{describeMiss(last.reply.Answer, err), true})
 		}
-		if misses == maxMisses {
-			return ride.Action{}, gaveUp(c.last().reply.Answer)
+		if len(misses) == maxMisses {
+			return ride.Action{}, c.giveUp(misses)
 		}
 		got, err := c.ask(ctx, request)
 		if err != nil {
 			return ride.Action{}, err
 		}
-		misses++
-		c.chat.turns = append(c.chat.turns, turn{reply: got})
-		if len(got.calls) > 0 {
-			got.Meaning = Acted
-			c.meter.Answered(got.Answer)
-			continue
-		}
-		action := interpret(&got.Answer, request.Actions)
-		c.meter.Answered(got.Answer)
-		if got.Meaning == Acted {
+		action, acts := c.take(ctx, request, &got)
+		if acts {
 			return action, nil
 		}
-		// Some servers drop tools in silence, so the reminder lists the actions too.
-		c.last().results = []string{describeMiss(got.Answer, nil) + "\n" + c.news(request) + c.prompt(request, true)}
+		misses = append(misses, got.Answer)
+		if len(got.calls) == 0 {
+			c.tell(ctx, result{text: describeMiss(got.Answer, nil) + c.framing.reminder(request)})
+		}
 	}
+}
+
+// catchUp starts the chat, or adds the result of the step that was just taken.
+func (c *conversation) catchUp(ctx context.Context, request run.Request) {
+	if c.framing == nil {
+		c.system = c.chat.system
+		c.framing = newFraming(request, c.system, c.useTools)
+		c.open(ctx, request, "")
+		return
+	}
+	told := c.framing.result(request, len(c.last().reply.calls) > 0)
+	c.latest = told.text
+	c.tell(ctx, told)
+	if request.Scene.Last.Wipe {
+		transcript.From(ctx).Note("The ride gave the agent a fresh context.")
+		c.retold = nil
+		c.open(ctx, request, told.text)
+	}
+}
+
+func (c *conversation) open(ctx context.Context, request run.Request, past string) {
+	before := c.chat
+	c.chat, c.growth = c.framing.open(request, past), growth{}
+	record := transcript.From(ctx)
+	if c.chat.system != "" && (before.opening == "" || before.system != c.chat.system) {
+		record.System(c.chat.system)
+	}
+	for _, t := range c.chat.tools {
+		record.Offer(transcript.Function{Name: t.name, Description: t.description, Parameters: t.schema})
+	}
+	record.User(c.chat.opening)
 }
 
 func (c *conversation) last() *turn {
@@ -75,91 +130,123 @@ func (c *conversation) last() *turn {
 	return &c.chat.turns[len(c.chat.turns)-1]
 }
 
-func (c *conversation) open(request run.Request, situation string) {
-	c.chat.opening = briefing(request, !c.useTools) + "\n" + situation + "\n" + c.prompt(request, false)
-	if c.described = nil; !c.useTools {
-		c.described = request.Actions
-	}
-}
-
-// tell answers the call or the text that took the last step.
-func (c *conversation) tell(result string, request run.Request) {
+// tell answers the last reply, or the next of its calls.
+func (c *conversation) tell(ctx context.Context, told result) {
 	last := c.last()
-	if len(last.reply.calls) == 0 {
-		result += c.news(request) + askForJSON(request)
-	}
-	last.results = append(last.results, result)
+	last.results = append(last.results, told)
+	c.growth.added += len(told.text)
+	transcript.From(ctx).Result(told.text)
 }
 
-// news lists the actions unless the model has had these same ones listed.
-func (c *conversation) news(request run.Request) string {
-	if slices.Equal(c.described, request.Actions) {
-		return ""
+// take decides what a reply means, reports it, and adds it to the chat. It
+// returns the action of a reply in text; calls are left for next to make.
+func (c *conversation) take(ctx context.Context, request run.Request, got *reply) (action ride.Action, acts bool) {
+	got.separateThought()
+	isSound := func(made call) bool {
+		_, err := c.framing.action(request, made)
+		return err == nil
 	}
-	c.described = request.Actions
-	return describeActions(request.Actions)
+	switch withheld := got.withheld(); {
+	case len(got.calls) == 0:
+		action, acts = c.framing.interpret(request, &got.Answer)
+		if got.Meaning == Unparsed && !c.useTools && got.Text != "" {
+			// With no tools on offer, there was nothing for the server to parse.
+			got.Meaning = BrokenCall
+		}
+	case withheld != "":
+		got.Meaning = withheld
+	case slices.ContainsFunc(got.calls, isSound):
+		got.Meaning = Acted
+	case got.CutOff:
+		got.Meaning = CutOff
+	default:
+		got.Meaning = BrokenCall
+	}
+	if c.growth.stalled(*got) {
+		c.change(ContextLost)
+	}
+	got.Changes = append(got.Changes, c.changes...)
+	c.meter.Answered(got.Answer)
+	transcript.From(ctx).Reply(got.turn())
+	if got.withheld() != "" && len(got.calls) > 0 {
+		got.calls, got.native = nil, nil
+	}
+	got.Raw = nil
+	c.chat.turns = append(c.chat.turns, turn{reply: *got})
+	return action, acts
 }
 
-func (c *conversation) prompt(request run.Request, reminder bool) string {
-	switch {
-	case !c.useTools:
-		return askForJSON(request)
-	case reminder:
-		return askForTool + " If you cannot call tools: " + askForJSON(request)
+func (c *conversation) change(change Change) {
+	if !slices.Contains(c.changes, change) {
+		c.changes = append(c.changes, change)
 	}
-	return askForTool
 }
+
+func (c *conversation) giveUp(misses []Answer) error {
+	last := misses[len(misses)-1]
+	if last.Meaning == CutOff && last.Text == "" && len(c.last().reply.calls) == 0 && !c.ownCap {
+		return &unscored{"the model's replies were cut off at a default token limit while it was still thinking; set a higher cap on a reply, or less reasoning"}
+	}
+	return gaveUp(misses...)
+}
+
+var staleReasoningWords = regexp.MustCompile("(?i)(invalid|missing|corrupted).{0,30}signature|encrypted.content|reasoning.{0,60}passed back|thinking.{0,80}cannot be modified")
 
 // ask gets one reply, giving up tools or old turns if the server needs that.
 func (c *conversation) ask(ctx context.Context, request run.Request) (reply, error) {
-	var changes []Change
 	for {
-		c.chat.tools = nil
-		if c.useTools {
-			for _, action := range request.Actions {
-				c.chat.tools = append(c.chat.tools, tool{action.Type, action.Description, []byte(compact(action.Arguments))})
-			}
-		}
 		if err := c.meter.Call(); err != nil {
 			return reply{}, err
 		}
 		got, err := c.complete(ctx, c.chat)
-		switch {
-		case err == nil:
-			got.Changes = changes
+		if err == nil {
 			return got, nil
-		case errors.Is(err, errNoTools) && c.useTools && len(c.chat.turns) == 0:
+		}
+		transcript.From(ctx).Note(err.Error())
+		f, _ := errors.AsType[*fault](err)
+		switch steps := len(c.retold) + len(c.chat.turns); {
+		case errors.Is(err, errBrokenCall):
+			got.calls, got.native, got.callFailed = nil, nil, BrokenCall
+			return got, nil
+		case errors.Is(err, errFiltered):
+			// The same conversation would be stopped again.
+			got.Filtered, got.Meaning, got.Changes = true, Filtered, c.changes
+			c.meter.Answered(got.Answer)
+			return reply{}, err
+		case errors.Is(err, errNoTools) && c.useTools && steps == 0:
 			c.useTools = false
 			c.refusedTools()
-			changes = append(changes, NoTools)
-			c.open(request, describeObservation(request))
-		case errors.Is(err, errOverflow) && len(c.chat.turns) > 1:
-			c.chat.turns = c.chat.turns[len(c.chat.turns)/2:]
-			changes = append(changes, Trimmed)
-			c.open(request, dropped+"\n")
-		case errors.Is(err, errOverflow) && len(c.chat.turns) == 1:
-			c.chat.turns = nil
-			changes = append(changes, Trimmed)
-			c.open(request, dropped+"\n"+describeResult(request))
+			c.change(NoTools)
+			c.framing = newFraming(request, c.system, false)
+			c.open(ctx, request, "")
+		case errors.Is(err, errOverflow) && steps > 0:
+			c.change(Trimmed)
+			c.restart(ctx, request, max(1, steps/2))
+		case errors.Is(err, errOverflow):
+			return reply{}, &unscored{err.Error() + "; give the model a larger context"}
+		case errors.Is(err, errRejected) && len(c.chat.turns) > 0 && staleReasoningWords.MatchString(f.words):
+			c.change(ReasoningDropped)
+			c.restart(ctx, request, 0)
 		default:
 			return reply{}, err
 		}
 	}
 }
 
-func (c call) action() (ride.Action, error) {
-	if c.arguments == nil {
-		return ride.Action{}, errors.New("the call's arguments are not a whole JSON object")
+// restart starts the chat again, and retells all but so many of its oldest turns
+// in the opening. Turns left as they were would be refused, since each vendor
+// wants their reasoning back, and some only behind the very same beginning.
+func (c *conversation) restart(ctx context.Context, request run.Request, drop int) {
+	for _, t := range c.chat.turns {
+		c.retold = append(c.retold, t.retold())
 	}
-	return ride.NewAction(c.name, c.arguments)
-}
-
-// transcript is a chat without tools as one text, for a program that takes a prompt.
-func (c chat) transcript() string {
-	var text strings.Builder
-	text.WriteString(c.opening)
-	for _, t := range c.turns {
-		text.WriteString("\n\nYou replied: " + t.reply.Text + "\n\n" + t.results[0])
+	c.retold = c.retold[drop:]
+	past := strings.Join(c.retold, "")
+	if !strings.Contains(past, c.latest) {
+		past += "\n\n" + c.latest
 	}
-	return text.String()
+	if slices.Contains(c.changes, Trimmed) {
+		past = dropped + past
+	}
+	c.open(ctx, request, strings.TrimLeft(past, "\n"))
 }

@@ -10,42 +10,22 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/url"
-	"regexp"
-	"strconv"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/a2apark/a2apark/internal/agent/transcript"
 )
 
-const (
-	// longestPause is the longest Retry-After that is waited for.
-	longestPause = 2 * time.Minute
-	// connectionTries is low because an address that is down usually stays down,
-	// and a request that timed out may have been paid for.
-	connectionTries = 2
-)
-
-var (
-	errOverflow = errors.New("the conversation does not fit the model's context")
-	errNoTools  = errors.New("the model takes no tools")
-
-	// Compatible servers share no error codes, so these go by wording.
-	overflowWords = regexp.MustCompile(`(?i)context[_ ](length|size|window)|prompt is too long|too many tokens|request_too_large`)
-	noToolsWords  = regexp.MustCompile(`(?i)not support (tool|function)|support tool use|tools?\b.{0,40}(not supported|unsupported|requires --)|unsupported param\w*:? .?tools`)
-	setupWords    = regexp.MustCompile(`(?i)insufficient_quota|credit balance|model_not_found|(invalid|unknown|not a valid) model|model\b.{0,80}(not found|not exist)|(invalid|incorrect).{0,3}api.key|api.key not valid|unsupported.(value|parameter)|temperature`)
-)
-
-// An endpoint is an agent's HTTP address. As a RoundTripper it adds the
-// headers, retries what may pass, and turns any other status into an error.
+// An endpoint is an agent's HTTP address. It adds the headers, retries what may
+// pass, and turns any status but 2xx into a fault. It follows no redirect.
 type endpoint struct {
-	url     string
-	headers http.Header
-	next    http.RoundTripper
-	timeout time.Duration
-	tries   int
-	secrets secrets
-	isModel bool
+	url      string
+	headers  http.Header
+	next     http.RoundTripper
+	timeout  time.Duration
+	tries    int
+	secrets  secrets
+	isModel  bool
+	standing standing
 }
 
 func (a *Agent) newEndpoint(address string, headers http.Header) *endpoint {
@@ -71,24 +51,30 @@ func (e *endpoint) client() *http.Client { return &http.Client{Transport: e} }
 
 // post sends body as JSON and returns the reply, with secrets hidden.
 func (e *endpoint) post(ctx context.Context, body any) ([]byte, error) {
+	request, err := jsonRequest(ctx, e.url, body)
+	if err != nil {
+		return nil, err
+	}
+	_, reply, err := e.do(request, readWhole)
+	return reply, err
+}
+
+func jsonRequest(ctx context.Context, address string, body any) (*http.Request, error) {
 	encoded, err := marshal(body)
 	if err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(encoded))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(encoded))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrSetup, err)
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")
-	response, err := e.client().Do(request)
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return nil, wrapped.Err
-	} else if err != nil {
-		return nil, err
+	if user := request.URL.User; user != nil {
+		password, _ := user.Password()
+		request.SetBasicAuth(user.Username(), password)
 	}
-	defer response.Body.Close()
-	return io.ReadAll(response.Body)
+	return request, nil
 }
 
 // RoundTrip returns only 2xx responses, already read into memory.
@@ -96,40 +82,41 @@ func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Body != nil {
 		defer request.Body.Close()
 	}
-	pauses := backoff.NewExponentialBackOff()
-	pauses.Multiplier = 2
-	for try := 1; ; try++ {
-		response, body, err := e.once(request)
-		tries, pause := min(e.tries, connectionTries), pauses.NextBackOff()
-		if err == nil {
-			if response.StatusCode/100 == 2 {
-				response.Body = io.NopCloser(bytes.NewReader(body))
-				return response, nil
-			}
-			var passing bool
-			if passing, err = e.refusal(request, response.StatusCode, body); !passing {
-				return nil, err
-			}
-			tries, pause = e.tries, retryAfter(response.Header, pause)
-		}
-		if pause > longestPause {
-			return nil, fmt.Errorf("%w (it asks for a pause of %s)", err, pause.Round(time.Second))
-		}
-		if try >= tries || !errors.Is(err, ErrUnreachable) {
-			return nil, err
-		}
-		select {
-		case <-time.After(pause):
-		case <-request.Context().Done():
-			return nil, err
-		}
+	response, body, err := e.do(request, readWhole)
+	if err != nil {
+		return nil, err
 	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
 }
 
-func (e *endpoint) once(request *http.Request) (*http.Response, []byte, error) {
+// A bodyReader takes what it needs from a 2xx response, within the time-out.
+type bodyReader func(*http.Response) ([]byte, error)
+
+func readWhole(response *http.Response) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+}
+
+// do makes a request, with retries. The response's body is closed.
+func (e *endpoint) do(request *http.Request, read bodyReader) (response *http.Response, body []byte, err error) {
+	err = e.retry(request.Context(), func() error {
+		response, body, err = e.once(request, read)
+		return err
+	})
+	if request.Method == http.MethodPost {
+		err = e.standing.weigh(1, err)
+	}
+	return response, body, err
+}
+
+// once is one try of do.
+func (e *endpoint) once(request *http.Request, read bodyReader) (*http.Response, []byte, error) {
 	ctx, cancel := context.WithTimeout(request.Context(), e.timeout)
 	defer cancel()
 	request = request.Clone(ctx)
+	if parent := transcript.From(ctx).Traceparent(); parent != "" {
+		request.Header.Set("Traceparent", parent)
+	}
 	maps.Copy(request.Header, e.headers)
 	if request.GetBody != nil {
 		// Every body here is in memory, so getting it again cannot fail.
@@ -138,66 +125,41 @@ func (e *endpoint) once(request *http.Request) (*http.Response, []byte, error) {
 	var body []byte
 	response, err := e.next.RoundTrip(request)
 	if err == nil {
-		body, err = io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+		if response.StatusCode/100 != 2 {
+			read = readWhole
+		}
+		body, err = read(response)
 		response.Body.Close()
 	}
 	where := bareURL(request.URL.String())
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
-	case untrusted:
-		return nil, nil, fmt.Errorf("%w: %s: %w", ErrSetup, where, err)
-	case err != nil && ctx.Err() != nil:
-		return nil, nil, fmt.Errorf("%w: %s gave no reply within %s", ErrUnreachable, where, e.timeout)
 	case err != nil:
-		return nil, nil, fmt.Errorf("%w: %s: %w", ErrUnreachable, where, err)
+		return nil, nil, e.noReply(ctx, where, err)
 	case len(body) > maxReply:
 		return nil, nil, fmt.Errorf("%w: its reply is larger than the limit of %d bytes", ErrStopped, maxReply)
 	}
-	return response, e.secrets.hideBytes(body), nil
+	body = e.secrets.hideBytes(body)
+	if status := response.StatusCode; status/100 != 2 {
+		f := diagnose(fmt.Sprintf("%s answered %d", where, status), status, body, e.isModel)
+		f.wait = cmp.Or(waitAsked(response.Header), f.wait)
+		return nil, nil, f
+	}
+	return response, body, nil
 }
 
-// refusal explains a status that is not 2xx, and says whether it may pass.
-func (e *endpoint) refusal(request *http.Request, status int, body []byte) (passing bool, err error) {
-	said := fmt.Sprintf("%s answered %d", bareURL(request.URL.String()), status)
-	if message := excerpt(errorMessage(body)); message != "" {
-		said += ": " + message
+// noReply explains a request that brought no whole response.
+func (e *endpoint) noReply(ctx context.Context, where string, err error) error {
+	if errors.Is(err, ErrSetup) || errors.Is(err, ErrStopped) || errors.Is(err, ErrUnreachable) {
+		// A bodyReader has already explained it.
+		return err
 	}
-	busy := status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
-	switch {
-	case status/100 == 3:
-		return false, fmt.Errorf("%w: %s; redirects are not followed", ErrSetup, said)
-	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden:
-		return false, fmt.Errorf("%w: %s; check the key", ErrSetup, said)
-	case e.isModel && !busy && (status == http.StatusRequestEntityTooLarge || overflowWords.Match(body)):
-		return false, fmt.Errorf("%w: %w: %s", ErrStopped, errOverflow, said)
-	case e.isModel && noToolsWords.Match(body):
-		return false, fmt.Errorf("%w: %w: %s", ErrSetup, errNoTools, said)
-	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed,
-		e.isModel && status < 500 && setupWords.Match(body):
-		return false, fmt.Errorf("%w: %s", ErrSetup, said)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return fmt.Errorf("%w: %s: %w", ErrSetup, where, err)
 	}
-	return busy || status >= 500, fmt.Errorf("%w: %s", ErrUnreachable, said)
-}
-
-// errorMessage finds the sentence in the error bodies that servers send.
-func errorMessage(body []byte) string {
-	// A body of another shape is shown whole.
-	return cmp.Or(textAt(body, "error", "message"), textAt(body, "message"), textAt(body, "error"), textAt(body, "detail"), string(body))
-}
-
-func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
-	wait := func(name string, unit time.Duration) (time.Duration, bool) {
-		count, err := strconv.ParseFloat(header.Get(name), 64)
-		return time.Duration(min(count, 1e9) * float64(unit)), err == nil && count >= 0
+	f := outage("%s: %v", where, err)
+	if ctx.Err() != nil {
+		f = outage("%s gave no reply within %s", where, e.timeout)
 	}
-	if pause, ok := wait("Retry-After-Ms", time.Millisecond); ok {
-		return pause
-	}
-	if pause, ok := wait("Retry-After", time.Second); ok {
-		return pause
-	}
-	if when, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return max(0, time.Until(when))
-	}
-	return otherwise
+	f.cause, f.tries = err, connectionTries
+	return f
 }

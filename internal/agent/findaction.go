@@ -2,7 +2,7 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,92 +11,155 @@ import (
 	"github.com/a2apark/a2apark/internal/ride"
 )
 
-var (
-	thinking = regexp.MustCompile(`(?s)^.*</think(ing)?>|<think(ing)?>.*$`)
-	fenced   = regexp.MustCompile("(?s)```[A-Za-z_]*(.*?)```|<tool_call>(.*?)</tool_call>")
-)
+// A span is a stretch of a text.
+type span struct{ start, end int }
 
-// findAction finds the action in a model's text. An action that opens the text
-// wins, then the first in a fence, then the last amid prose, where a model
-// weighs others before it settles. Text that was cut off has no such end, so
-// only an opening action counts.
-func findAction(answer Answer, allowed []*ride.ActionSpec) (ride.Action, bool) {
-	text := strings.TrimSpace(answer.Text)
-	if !strings.HasPrefix(text, "{") {
-		text = strings.TrimSpace(thinking.ReplaceAllString(text, ""))
-	}
-	isAllowed := func(name string) bool {
-		return slices.ContainsFunc(allowed, func(spec *ride.ActionSpec) bool { return strings.EqualFold(spec.Type, name) })
-	}
-	var found []ride.Action
-	opening := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(text, "```"), "json"), "[ \r\n\t")
-	if object, _ := leadingObject(opening); object != nil {
-		found = actionsIn(string(object))
-	}
-	if !answer.CutOff {
-		for _, fence := range fenced.FindAllStringSubmatch(text, -1) {
-			found = append(found, actionsIn(fence[1]+fence[2])...)
+// objectsIn yields the outermost JSON objects of a text.
+func objectsIn(text string) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		// Each false start can read to the end of the text, so they are counted.
+		for at, falseStarts := 0, 0; falseStarts < 100; {
+			next := strings.IndexByte(text[at:], '{')
+			if next < 0 {
+				return
+			}
+			at += next
+			decoder := jsontext.NewDecoder(strings.NewReader(text[at:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+			object, err := decoder.ReadValue()
+			if err != nil {
+				at, falseStarts = at+1, falseStarts+1
+				continue
+			}
+			if !yield(span{at, at + len(object)}) {
+				return
+			}
+			at += len(object)
 		}
-		inProse := actionsIn(text)
-		slices.Reverse(inProse)
-		found = append(found, inProse...)
 	}
-	if len(found) > 0 {
-		// An object of another type may be an event quoted back. If there is
-		// nothing better it is an attempt all the same, which the ride corrects.
-		best := slices.IndexFunc(found, func(action ride.Action) bool { return isAllowed(action.Type()) })
-		return found[max(0, best)], true
-	}
-	if name := strings.Trim(text, "`\"'*. \n"); isAllowed(name) && !answer.CutOff {
-		action, err := ride.NewAction(name, nil)
-		return action, err == nil
-	}
-	return ride.Action{}, false
 }
 
-// actionsIn returns the outermost JSON objects of text that are actions.
-func actionsIn(text string) (actions []ride.Action) {
-	// Each false start can read to the end of the text, so they are counted.
-	for falseStarts := 0; falseStarts < 100; {
-		start := strings.IndexByte(text, '{')
-		if start < 0 {
-			break
+// A candidate is an action that a text mentions.
+type candidate struct {
+	span
+	action ride.Action
+}
+
+// candidatesIn returns the actions that read finds in a text's JSON objects, and
+// the text without those objects.
+func candidatesIn(text string, read func(jsontext.Value) []ride.Action) (found []candidate, prose string) {
+	var rest strings.Builder
+	at := 0
+	for object := range objectsIn(text) {
+		rest.WriteString(text[at:object.start])
+		at = object.end
+		for _, action := range read(jsontext.Value(text[object.start:object.end])) {
+			found = append(found, candidate{object, action})
 		}
-		object, length := leadingObject(text[start:])
-		if object == nil {
-			falseStarts++
-		} else if action, err := objectAction(object); err == nil {
+	}
+	return found, rest.String() + text[at:]
+}
+
+// actionsIn is candidatesIn for a ride of engine 1.
+func actionsIn(text string, allowed []*ride.ActionSpec) (found []candidate, prose string) {
+	found, prose = candidatesIn(text, actionsOf)
+	// Beside an action that can be taken, an object of another type is data, such
+	// as an event quoted back, unless its type is in capitals as an action's is.
+	// With nothing better it is an attempt all the same, which the ride corrects.
+	if slices.ContainsFunc(found, func(c candidate) bool { return isAllowed(allowed, c.action.Type()) }) {
+		found = slices.DeleteFunc(found, func(c candidate) bool {
+			written := textAt(c.action.JSON(), "type")
+			return !isAllowed(allowed, written) && (written == "" || written != strings.ToUpper(written))
+		})
+	}
+	return found, prose
+}
+
+func isAllowed(allowed []*ride.ActionSpec, name string) bool {
+	return slices.ContainsFunc(allowed, func(spec *ride.ActionSpec) bool { return strings.EqualFold(spec.Type, strings.TrimSpace(name)) })
+}
+
+// actionsOf reads a JSON object as an action of engine 1, or as tool calls.
+func actionsOf(object jsontext.Value) (actions []ride.Action) {
+	calls := writtenCalls(object)
+	for _, c := range calls {
+		if action, err := ride.NewAction(c.name, c.arguments); err == nil {
 			actions = append(actions, action)
 		}
-		text = text[start+max(1, length):]
 	}
-	return actions
+	if calls != nil {
+		return actions
+	}
+	if action, err := ride.ActionIn(object); err == nil {
+		return []ride.Action{action}
+	}
+	return nil
 }
 
-func leadingObject(text string) (object jsontext.Value, length int) {
-	if !strings.HasPrefix(text, "{") {
-		return nil, 0
+// callsTo returns a reader of JSON objects as calls of an engine 2 ride's tools.
+func callsTo(rules *ride.Ride) func(jsontext.Value) []ride.Action {
+	return func(object jsontext.Value) (actions []ride.Action) {
+		calls := writtenCalls(object)
+		var members map[string]jsontext.Value
+		if decode(object, &members) == nil && len(members) == 1 && calls == nil {
+			calls = []call{newCall("", cmp.Or(textAt(members["name"]), textAt(members["type"])), nil)}
+		}
+		for _, c := range calls {
+			if i := slices.Index(offeredNames(rules.Tools()), c.name); i >= 0 {
+				c.name = rules.Tools()[i].Type
+			}
+			// Only with its arguments is an object of an unknown name a call, and not data.
+			known := slices.ContainsFunc(rules.Actions, func(spec *ride.ActionSpec) bool { return spec.Type == c.name })
+			if action, err := rules.Call(c.name, c.arguments); err == nil && (known || c.written != nil) {
+				actions = append(actions, action)
+			}
+		}
+		return actions
 	}
-	object, err := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
-	if err != nil {
-		return nil, 0
-	}
-	return object, len(object)
 }
 
-// objectAction reads an action, or a tool call that a server left in the text.
-func objectAction(object jsontext.Value) (ride.Action, error) {
-	var written struct {
-		Type, Name, Action    string
-		Arguments, Parameters jsontext.Value
+// writtenCalls reads the tool calls that an object spells out.
+func writtenCalls(object jsontext.Value) (calls []call) {
+	var listed []jsontext.Value
+	if decode(valueAt(object, "tool_calls"), &listed) != nil || listed == nil {
+		listed = []jsontext.Value{object}
 	}
-	var keys map[string]jsontext.Value
-	if decode(object, &written) == nil && decode(object, &keys) == nil {
-		name := cmp.Or(written.Name, written.Action, written.Type)
-		arguments := jsontext.Value(cmp.Or(string(written.Arguments), string(written.Parameters)))
-		if name != "" && len(arguments) > 0 && (len(keys) == 2 || written.Type == "function") {
-			return call{name: name, arguments: objectArguments(arguments)}.action()
+	for _, written := range listed {
+		if c, ok := writtenCall(written); ok {
+			calls = append(calls, c)
 		}
 	}
-	return ride.ActionIn(object)
+	return calls
+}
+
+// writtenCall reads an object that holds only a tool's name and its arguments.
+func writtenCall(object jsontext.Value) (call, bool) {
+	if inner := valueAt(object, "function"); inner.Kind() == '{' {
+		object = inner
+	}
+	var members map[string]jsontext.Value
+	if decode(object, &members) != nil {
+		return call{}, false
+	}
+	text := func(name string) string { return textAt(members[name]) }
+	name := cmp.Or(text("name"), text("action"), text("tool"), text("type"))
+	written := cmp.Or(string(members["arguments"]), string(members["parameters"]), string(members["args"]), string(members["action_input"]))
+	c := newCall("", name, jsontext.Value(written))
+	return c, name != "" && written != "" && c.arguments != nil && (len(members) == 2 || text("type") == "function")
+}
+
+// objectArguments reads a tool call's arguments: an object, that object as a
+// string, or nothing. It returns nil for anything else, such as a cut-off string.
+func objectArguments(raw jsontext.Value) jsontext.Value {
+	var text string
+	for len(raw) > 0 && decode(raw, &text) == nil {
+		raw, text = jsontext.Value(strings.TrimSpace(text)), ""
+	}
+	if len(raw) == 0 {
+		return jsontext.Value("{}")
+	}
+	var object map[string]jsontext.Value
+	if decode(raw, &object) != nil {
+		return nil
+	}
+	return raw
 }

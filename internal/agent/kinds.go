@@ -42,7 +42,7 @@ func kinds() []kindRow {
 		about: "an A2A agent; " + a2aToken + " is its bearer token",
 		open:  openA2A, read: readA2A, variables: []string{a2aToken},
 	}, {
-		kind: OpenAI, target: targetModel, traits: bareModel | overHTTP | modelAPI | holdsToSchema,
+		kind: OpenAI, target: targetModel, traits: bareModel | overHTTP | modelAPI | holdsToSchema | severalAPIs,
 		about: "uses " + openAIKey + " and " + openAIBase,
 		open:  openOpenAI, read: readOpenAI, variables: []string{openAIKey, openAIBase},
 	}, {
@@ -98,6 +98,7 @@ const (
 	overHTTP
 	modelAPI
 	holdsToSchema
+	severalAPIs
 
 	bareModel = takesRides | takesQuestions | takesSystem | promptedByUs
 )

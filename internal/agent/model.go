@@ -3,102 +3,108 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"sync/atomic"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/a2apark/a2apark/internal/agent/transcript"
 )
 
-// A model is a chat API. Its dialect is all that differs between vendors.
+// The APIs that carry a call to a model.
+const (
+	APIChat      = "chat"
+	APIResponses = "responses"
+	apiMessages  = "messages"
+)
+
+// A model is reached through a vendor's API. Its dialect is all that differs
+// between those.
 type model struct {
 	endpoint *endpoint
-	dialect  dialect
+	base     *url.URL
 	name     string
-	options  Options
-	// noTools is set once the server has refused tools.
-	noTools atomic.Bool
+	settings Settings
+	params   map[string]jsontext.Value
+
+	mutex  sync.Mutex
+	quirks quirks
 }
 
 type dialect interface {
-	request(m *model, c chat) any
+	// path follows the base URL.
+	path() string
+	request(m *model, q quirks, c chat) any
 	read(raw []byte) (reply, error)
+	// adapt changes q so that the next request avoids this fault of the one sent, if it can.
+	adapt(m *model, sent quirks, f *fault, q *quirks)
 }
 
-// A chat is a conversation in no vendor's format. It ends on the user's side.
-type chat struct {
-	system  string
-	tools   []tool
-	opening string
-	turns   []turn
-	schema  jsontext.Value // what the reply must fit, if anything
+// quirks are what a server's refusals have taught us of it. Each changes only
+// one way, so learning ends.
+type quirks struct {
+	api string
+	// noResponses is set when a server asked for that API and does not have it.
+	noResponses bool
+	noTools     bool
+	// capField is the one name that the server takes for the cap on a reply.
+	capField string
+	// defaultCap is DefaultReplyTokens, or less if the model allows less.
+	defaultCap int
+	// Parts of a request that only some servers or models take.
+	noReasoningBack, noEncryptedReasoning, noSummary, noAdaptiveThinking, noCaching bool
 }
 
-// A turn is a model's reply and what it was told next: a result for each of
-// its calls, or else one text.
-type turn struct {
-	reply   reply
-	results []string
-}
-
-type tool struct {
-	name, description string
-	schema            jsontext.Value
-}
-
-type reply struct {
-	Answer
-	calls []call
-	// native is what the vendor wants back unchanged, such as signed reasoning.
-	native jsontext.Value
-}
-
-type call struct {
-	id, name string
-	// arguments is a JSON object, or nil if the model's were not one.
-	arguments jsontext.Value
-	native    jsontext.Value
-}
-
-func (m *model) ask(ctx context.Context, question Question) ([]byte, error) {
-	c := chat{system: m.options.System, opening: question.Prompt}
-	if m.options.Constrain {
-		c.schema = question.Schema
+func (q quirks) dialect() dialect {
+	switch q.api {
+	case APIResponses:
+		return responses{}
+	case apiMessages:
+		return anthropic{}
 	}
-	return m.endpoint.post(ctx, m.dialect.request(m, c))
+	return chatCompletions{}
 }
 
-func (m *model) begin(meter Meter) rider {
-	return &conversation{
-		meter:        meter,
-		useTools:     !m.options.NoTools && !m.noTools.Load(),
-		refusedTools: func() { m.noTools.Store(true) },
-		chat:         chat{system: cmp.Or(m.options.System, DefaultSystem)},
-		complete: func(ctx context.Context, c chat) (reply, error) {
-			raw, err := m.endpoint.post(ctx, m.dialect.request(m, c))
-			if err != nil {
-				return reply{}, err
-			}
-			return m.dialect.read(raw)
-		},
+// newModel makes a model whose base URL is in the named variable, or else is
+// the vendor's own, which is of no use without a key.
+func (a *Agent) newModel(e *endpoint, variable, vendor, keyVariable string, hasKey bool) (*model, error) {
+	given := a.options.getenv(variable)
+	if given == "" && !hasKey && len(a.headers) == 0 {
+		return nil, fmt.Errorf("%w: set %s, or %s for a server of your own", ErrSetup, keyVariable, variable)
 	}
-}
-
-// modelURL joins path to the base URL in the named variable, or to the vendor's
-// own, which is of no use without a key.
-func (a *Agent) modelURL(variable, vendor, keyVariable string, hasKey bool, path string) (string, error) {
-	base := a.options.getenv(variable)
-	if base == "" && !hasKey && len(a.headers) == 0 {
-		return "", fmt.Errorf("%w: set %s, or %s for a server of your own", ErrSetup, keyVariable, variable)
-	}
-	address, err := parseURL(cmp.Or(base, vendor))
+	base, err := parseURL(cmp.Or(given, vendor))
 	if err != nil {
-		return "", fmt.Errorf("%w: %s: %w", ErrSetup, variable, err)
+		return nil, fmt.Errorf("%w: %s: %w", ErrSetup, variable, err)
 	}
-	return address.JoinPath(path).String(), nil
+	params, err := parseParams(a.options.Params)
+	if err != nil {
+		return nil, &SettingError{"param", err.Error()}
+	}
+	return &model{endpoint: e, base: base, name: a.spec.Target, settings: a.options.Settings, params: params}, nil
 }
 
-// Endpoint returns the URL of a model's API without credentials, and "" for
-// any other kind of agent.
+// cutBase takes an ending off the base URL's path, and tells whether it was there.
+func (m *model) cutBase(ending string) bool {
+	path, found := strings.CutSuffix(strings.TrimRight(m.base.Path, "/"), ending)
+	if found {
+		m.base.Path, m.base.RawPath = path, ""
+	}
+	return found
+}
+
+// start sets what is assumed of the server before it has answered.
+func (m *model) start(q quirks) *model {
+	m.quirks, m.endpoint.url = q, m.base.JoinPath(q.dialect().path()).String()
+	return m
+}
+
+// Endpoint returns the URL at which a model is first called, without
+// credentials, and "" for any other kind of agent.
 func (a *Agent) Endpoint() string {
 	if m, ok := a.backend.(*model); ok {
 		return bareURL(m.endpoint.url)
@@ -106,23 +112,115 @@ func (a *Agent) Endpoint() string {
 	return ""
 }
 
-// objectArguments reads a tool call's arguments: an object, that object as a
-// string, or nothing. It returns nil for anything else, such as a cut-off string.
-func objectArguments(raw jsontext.Value) jsontext.Value {
-	var text string
-	for len(raw) > 0 && decode(raw, &text) == nil {
-		raw, text = jsontext.Value(text), ""
-	}
-	if len(raw) == 0 {
-		return jsontext.Value("{}")
-	}
-	var object map[string]jsontext.Value
-	if decode(raw, &object) != nil {
-		return nil
-	}
-	return raw
+// learn changes the quirks, and returns them as they then are.
+func (m *model) learn(change func(*quirks)) quirks {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	change(&m.quirks)
+	return m.quirks
 }
 
-// emptyReply stands for a reply with no text when a chat is sent back, since
-// servers refuse an empty message.
-const emptyReply = "(no reply)"
+func (m *model) known() quirks { return m.learn(func(*quirks) {}) }
+
+func (m *model) ask(ctx context.Context, question Question) ([]byte, error) {
+	c := chat{system: m.settings.System, opening: question.Prompt, once: true}
+	if m.settings.Constrain {
+		c.schema = question.Schema
+	}
+	got, err := m.complete(ctx, c)
+	return got.Raw, err
+}
+
+func (m *model) begin(meter Meter) rider {
+	c := &conversation{
+		meter:        meter,
+		complete:     m.complete,
+		chat:         chat{system: m.settings.System},
+		useTools:     !m.settings.NoTools,
+		refusedTools: func() { m.learn(func(q *quirks) { q.noTools = true }) },
+		ownCap:       m.settings.ReplyTokens > 0,
+	}
+	if m.known().noTools {
+		c.useTools, c.changes = false, []Change{NoTools}
+	}
+	return c
+}
+
+// complete gets the model's next reply. A request that the server refuses for
+// its form is sent again in the form that the server asks for.
+func (m *model) complete(ctx context.Context, c chat) (reply, error) {
+	for sent := m.known(); ; {
+		got, err := m.send(ctx, sent, c)
+		if f, ok := errors.AsType[*fault](err); ok && !errors.Is(f, ErrUnreachable) && !errors.Is(f, errBrokenCall) {
+			learnt := m.learn(func(q *quirks) { sent.dialect().adapt(m, sent, f, q) })
+			if learnt != sent {
+				transcript.From(ctx).Note(fmt.Sprintf("Asking again in another form: %v", err))
+				sent = learnt
+				continue
+			}
+		}
+		if err == nil {
+			got.Model, got.Changes = publicModel(m.name), m.changes(sent, got.Answer)
+		}
+		return got, m.endpoint.standing.weigh(1+len(c.turns), err)
+	}
+}
+
+func (m *model) send(ctx context.Context, q quirks, c chat) (got reply, err error) {
+	d := q.dialect()
+	request, err := jsonRequest(ctx, m.base.JoinPath(d.path()).String(), withParams(d.request(m, q, c), m.params))
+	if err != nil {
+		return got, err
+	}
+	err = m.endpoint.retry(ctx, func() error {
+		response, raw, err := m.endpoint.once(request, readWhole)
+		if got = (reply{}); err != nil {
+			return err
+		}
+		got, err = d.read(raw)
+		got.Raw = raw
+		if cost, err := strconv.ParseFloat(response.Header.Get("X-Litellm-Response-Cost"), 64); err == nil && cost > 0 {
+			got.CostUSD = cmp.Or(got.CostUSD, sensibleCost(&cost))
+		}
+		return err
+	})
+	return got, err
+}
+
+func (m *model) changes(q quirks, got Answer) (changes []Change) {
+	if q.noReasoningBack || q.noEncryptedReasoning && got.Usage.ReasoningTokens > 0 {
+		changes = append(changes, ReasoningDropped)
+	}
+	if len(got.ModelsReported) > 0 && modelFamily(got.ModelsReported[0]) != modelFamily(publicModel(m.name)) {
+		changes = append(changes, OtherModel)
+	}
+	// Some servers leave reasoning out of the cap, and some count a token or two over.
+	if limit := m.settings.ReplyTokens; limit > 0 && got.Usage.OutputTokens-got.Usage.ReasoningTokens > limit+limit/20+2 {
+		changes = append(changes, CapIgnored)
+	}
+	return changes
+}
+
+var (
+	// A name's owner, and the date, build or routing hint that an alias resolves to.
+	modelTrimmings = regexp.MustCompile(`^.*/|([-@](20\d\d-?\d\d-?\d\d|\d{4}|0\d\d|latest)|:(latest|free|nitro|floor|exacto)|\.gguf)+$`)
+	notInModelName = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// modelFamily is what an alias and the snapshot behind it have in common.
+func modelFamily(name string) string {
+	return notInModelName.ReplaceAllString(modelTrimmings.ReplaceAllString(strings.ToLower(name), ""), "")
+}
+
+// count is a number of tokens. Servers also write one as null or as 12.0.
+type count float64
+
+func (c count) int() int { return int(min(max(c, 0), 1e9)) }
+
+// sensibleCost returns nil for a sum that no call can have cost.
+func sensibleCost(dollars *float64) *float64 {
+	if dollars == nil || !(*dollars >= 0 && *dollars < 1e6) {
+		return nil
+	}
+	return dollars
+}

@@ -25,9 +25,18 @@ type Settings struct {
 	NoTools bool `json:"noTools,omitzero"`
 	// Constrain has the server hold each answer to its Question's Schema.
 	Constrain bool `json:"constrain,omitzero"`
+	// Reasoning is one of Efforts.
+	Reasoning string `json:"reasoning,omitzero"`
+	// API is APIChat or APIResponses. Without one it is chat, until the server asks for the other.
+	API string `json:"api,omitzero"`
+	// Params are further fields of each request to a model. Each is NAME=JSON.
+	Params []string `json:"params,omitempty"`
 	// Headers go with every HTTP request. Each is NAME=ENV_VAR, never the value.
 	Headers []string `json:"headers,omitempty"`
 }
+
+// Efforts lists how hard a model can be asked to reason. Each model takes some of them.
+func Efforts() []string { return []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"} }
 
 // A rule says which kinds take a setting, and what is wrong with its value, if anything.
 type rule struct {
@@ -40,12 +49,18 @@ type rule struct {
 
 func (s Settings) rules() []rule {
 	t := s.Temperature
+	_, badParam := parseParams(s.Params)
 	return []rule{
 		{setting: "system", given: s.System != "", needs: takesSystem},
 		{setting: "temperature", given: t != nil, needs: modelAPI, wrong: t != nil && !(*t >= 0 && *t <= 2), problem: "must be from 0 to 2"},
 		{setting: "reply tokens", given: s.ReplyTokens != 0, needs: modelAPI, wrong: s.ReplyTokens < 0, problem: "cannot be negative"},
 		{setting: "no tools", given: s.NoTools, needs: modelAPI},
 		{setting: "constrain", given: s.Constrain, needs: holdsToSchema},
+		{setting: "reasoning", given: s.Reasoning != "", needs: modelAPI, wrong: s.Reasoning != "" && !slices.Contains(Efforts(), s.Reasoning),
+			problem: "is one of " + strings.Join(Efforts(), ", ")},
+		{setting: "api", given: s.API != "", needs: severalAPIs, wrong: !slices.Contains([]string{"", APIChat, APIResponses}, s.API),
+			problem: "is " + APIChat + " or " + APIResponses},
+		{setting: "param", given: len(s.Params) > 0, needs: modelAPI, wrong: badParam != nil, problem: fmt.Sprint(badParam)},
 		// A header is not quoted, since it may hold a key given by mistake.
 		{setting: "header", given: len(s.Headers) > 0, needs: overHTTP, wrong: slices.ContainsFunc(s.Headers, isMalformedHeader),
 			problem: "takes NAME=ENV_VAR, such as Authorization=AGENT_AUTH"},
@@ -99,6 +114,10 @@ func (a *Agent) RideSettings() Settings {
 	}
 	if a.spec.Kind.has(promptedByUs) {
 		settings.PromptVersion = PromptVersion
+	}
+	settings.Params = nil
+	for _, param := range a.options.Params {
+		settings.Params = append(settings.Params, a.Hide(param))
 	}
 	return settings
 }
