@@ -22,28 +22,41 @@ linters:
       require-specific: true
     depguard:
       rules:
+        one-json-library:
+          files: ["$all"]
+          deny:
+            - { pkg: encoding/json, desc: use github.com/go-json-experiment/json }
+            - { pkg: github.com/go-json-experiment/json/v1, desc: use the v2 API with options }
         script-knows-no-domain:
-          files: ["**/internal/script/**", "**/internal/sign/**"]
+          files: ["**/internal/script/**", "**/internal/sign/**", "**/internal/files/**"]
           deny:
             - { pkg: github.com/a2apark/a2apark/internal/ride, desc: imports point from ride to script }
+            - { pkg: github.com/a2apark/a2apark/internal/run, desc: imports point from run to script }
             - { pkg: github.com/a2apark/a2apark/internal/park, desc: imports point from park to script }
             - { pkg: github.com/a2apark/a2apark/internal/lab, desc: imports point from lab to script }
         ride-is-pure:
-          files: ["**/internal/ride/**", "!$test"]
+          files: ["**/internal/ride/*.go", "!$test"]
           deny:
             - { pkg: os, desc: a ride does no I/O }
-            - { pkg: net, desc: a ride does no I/O }
+            - { pkg: net$, desc: a ride does no I/O }
             - { pkg: time, desc: a ride reads no clock }
             - { pkg: math/rand, desc: a ride draws only from script.Random }
             - { pkg: crypto/rand, desc: a ride draws only from script.Random }
-            - { pkg: github.com/a2apark/a2apark/internal/park, desc: imports point from park to ride }
-        park-declares-what-it-needs:
-          files: ["**/internal/park/**", "!$test"]
+            - { pkg: github.com/a2apark/a2apark/internal/run, desc: imports point from run to ride }
+        only-the-park-is-a-service:
+          files: ["**/internal/ride/**", "**/internal/run/**", "**/internal/agent/**", "**/internal/lab/**", "**/internal/view/**", "**/internal/bench/*/**", "!$test"]
           deny:
-            - { pkg: github.com/a2apark/a2apark/internal/park/store, desc: the store implements park.Store }
-            - { pkg: github.com/a2apark/a2apark/internal/agent, desc: an agent implements park.Rider }
-            - { pkg: github.com/a2apark/a2apark/internal/park/door, desc: imports point from door to park }
-            - { pkg: github.com/a2apark/a2apark/internal/park/server, desc: imports point from server to park }
+            - { pkg: github.com/a2apark/a2apark/internal/park, desc: a run can be recorded and checked without the service }
+        bench-stores-nothing-in-a-park:
+          files: ["**/internal/bench/**", "!$test"]
+          deny:
+            - { pkg: github.com/a2apark/a2apark/internal/park/store, desc: the bench keeps files }
+            - { pkg: github.com/a2apark/a2apark/internal/park/server, desc: the bench serves one run through park.Solo }
+        park-declares-what-it-needs:
+          files: ["**/internal/park/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/a2apark/a2apark/internal/park/, desc: the store implements park.Store and the doors call the park }
+            - { pkg: github.com/a2apark/a2apark/internal/agent, desc: an agent implements run.Rider }
         doors-stand-alone:
           files: ["**/internal/park/door/**", "!$test"]
           deny:
