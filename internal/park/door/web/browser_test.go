@@ -12,6 +12,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/park/door/api"
 	"github.com/a2apark/a2apark/internal/park/parktest"
+	"github.com/a2apark/a2apark/internal/view/viewtest"
 )
 
 func (b tab) board(site, title string) {
@@ -68,7 +69,7 @@ func rideHostileWeb(b tab) {
 }
 
 func TestInChromium(t *testing.T) {
-	browser := startChromium(t)
+	browser := viewtest.Chromium(t)
 	p := parktest.New(t, park.Config{})
 	site := parktest.Serve(t, p, func(mux *http.ServeMux, p *park.Park, site door.Site) {
 		api.Mount(mux, p, site)

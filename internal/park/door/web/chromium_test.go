@@ -2,8 +2,6 @@ package web
 
 import (
 	"context"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -17,29 +15,6 @@ import (
 
 // patience is long, since a busy machine is no failure.
 const patience = time.Minute
-
-// startChromium returns a context whose children are tabs.
-func startChromium(t *testing.T) context.Context {
-	program := os.Getenv("A2APARK_TEST_CHROMIUM")
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if program == "" {
-			program, _ = exec.LookPath(name)
-		}
-	}
-	if program == "" {
-		t.Skip("no Chromium: put chromium or google-chrome on PATH, or name one in A2APARK_TEST_CHROMIUM")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.WindowSize(1280, 900), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-smooth-scrolling", true),
-		chromedp.Flag("force-prefers-reduced-motion", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stopProcess := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, stopBrowser := chromedp.NewContext(ctx)
-	t.Cleanup(func() { stopBrowser(); stopProcess() })
-	if err := chromedp.Do(ctx); err != nil {
-		t.Fatalf("start %s: %v", program, err)
-	}
-	return ctx
-}
 
 // A tab is used as a browser agent uses one: it reads the accessibility tree,
 // and acts with the mouse and the keyboard alone.
