@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,104 +10,106 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
-	"time"
+	"sync/atomic"
 
-	"github.com/a2aproject/a2a-go/v2/a2a"
-	"github.com/a2aproject/a2a-go/v2/a2aclient"
-	"github.com/a2aproject/a2a-go/v2/a2aclient/agentcard"
-	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
-
-	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/run"
+	"github.com/a2apark/a2apark/internal/agent/a2awire"
+	"github.com/a2apark/a2apark/internal/agent/transcript"
 )
 
-const (
-	a2aToken = "PARK_A2A_TOKEN"
-	// Polling starts fast, since most tasks that are not done at once are done soon.
-	firstPoll, slowestPoll = 20 * time.Millisecond, time.Second
-)
+const a2aToken = "PARK_A2A_TOKEN"
 
 // A remote is an A2A 0.3 or 1.0 agent, found by its card at the first call.
 type remote struct {
 	endpoint *endpoint
-	mu       sync.Mutex
-	client   *a2aclient.Client
+	given    *url.URL
+	client   *a2awire.Client
+
+	card atomic.Pointer[a2awire.Card]
+	// route is the card's first that was seen to work.
+	route atomic.Pointer[a2awire.Route]
+	// takesData is whether the agent was seen to cope with a data part, or only without.
+	takesData atomic.Pointer[bool]
 }
 
 func openA2A(a *Agent) (backend, error) {
+	given, err := parseURL(a.spec.Target)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrSetup, err)
+	}
 	headers := http.Header{}
 	if token := a.options.getenv(a2aToken); token != "" {
 		headers.Set("Authorization", "Bearer "+token)
 	}
-	return &remote{endpoint: a.newEndpoint(a.spec.Target, headers)}, nil
+	e := a.newEndpoint(a.spec.Target, headers)
+	client := &a2awire.Client{MaxBytes: maxReply}
+	client.HTTP = func(request *http.Request, read func(*http.Response) error) error {
+		_, _, err := e.once(request, func(response *http.Response) ([]byte, error) { return nil, read(response) })
+		return err
+	}
+	client.Metadata = e.headersFor
+	if transport, ok := e.next.(*http.Transport); ok {
+		client.TLS = transport.TLSClientConfig
+	}
+	return &remote{endpoint: e, given: given, client: client}, nil
 }
 
-func (r *remote) connect(ctx context.Context) (*a2aclient.Client, error) {
-	r.mu.Lock()
-	client := r.client
-	r.mu.Unlock()
-	if client != nil {
-		return client, nil
-	}
-	given, err := parseURL(r.endpoint.url)
-	if err != nil {
-		return nil, err
-	}
-	card, err := r.fetchCard(ctx, given)
-	if err != nil {
-		return nil, err
-	}
-	if len(r.endpoint.headers) > 0 {
-		card.SupportedInterfaces = slices.DeleteFunc(card.SupportedInterfaces, func(offered *a2a.AgentInterface) bool {
-			return offered == nil || !mayHoldCredentials(given, offered.URL)
-		})
-		if len(card.SupportedInterfaces) == 0 {
-			return nil, fmt.Errorf("%w: its card points away from %s://%s, and credentials go nowhere else", ErrSetup, given.Scheme, given.Hostname())
-		}
-	}
-	over := r.endpoint.client()
-	client, err = a2aclient.NewFromCard(ctx, card, a2aclient.WithDefaultsDisabled(),
-		a2aclient.WithJSONRPCTransport(over), a2aclient.WithRESTTransport(over),
-		a2av0.WithJSONRPCTransport(a2av0.JSONRPCTransportConfig{Client: over}),
-		a2av0.WithRESTTransport(a2av0.RESTTransportConfig{Client: over}))
-	if err != nil {
-		return nil, fmt.Errorf("%w: its card offers neither JSON-RPC nor HTTP+JSON in A2A 0.3 or 1.0: %w", ErrSetup, err)
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.client = client
-	return client, nil
-}
-
-// fetchCard takes the URL of a card, of an agent, or of the agent's host.
-func (r *remote) fetchCard(ctx context.Context, given *url.URL) (*a2a.AgentCard, error) {
-	const wellKnown = "/.well-known/agent-card.json"
-	places := []string{given.String()}
-	if !strings.HasSuffix(given.Path, ".json") {
-		root := *given
-		root.Path, root.RawPath = "/", ""
-		places = slices.Compact([]string{given.JoinPath(wellKnown).String(), root.JoinPath(wellKnown).String()})
-	}
-	resolver := agentcard.Resolver{Client: r.endpoint.client(), CardParser: parseCard}
-	var err error
-	for _, place := range places {
-		var card *a2a.AgentCard
-		if card, err = resolver.Resolve(ctx, place); err == nil {
-			return card, nil
-		}
-		if err = classify(err, ErrSetup); !errors.Is(err, ErrSetup) {
-			break
-		}
-	}
-	return nil, fmt.Errorf("fetching its card: %w", err)
-}
-
-func parseCard(body []byte) (*a2a.AgentCard, error) {
-	if card, err := agentcard.DefaultCardParser(body); err == nil && len(card.SupportedInterfaces) > 0 {
+// findCard returns the card, with only those routes that may have our credentials.
+func (r *remote) findCard(ctx context.Context) (*a2awire.Card, error) {
+	if card := r.card.Load(); card != nil {
 		return card, nil
 	}
-	return a2av0.NewAgentCardParser()(body)
+	card, err := r.fetchCard(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("fetching its card: %w", err)
+	}
+	if len(r.endpoint.headers) > 0 {
+		card.Routes = slices.DeleteFunc(card.Routes, func(route a2awire.Route) bool { return !mayHoldCredentials(r.given, route.URL) })
+		if len(card.Routes) == 0 {
+			return nil, fmt.Errorf("%w: its card points away from %s://%s, and credentials go nowhere else", ErrSetup, r.given.Scheme, r.given.Hostname())
+		}
+	}
+	r.card.Store(&card)
+	return &card, nil
+}
+
+// fetchCard looks in each place where a card may be. Of the failures, the first
+// that is more than "not found" says most.
+func (r *remote) fetchCard(ctx context.Context) (a2awire.Card, error) {
+	var missing, wrong error
+	for _, place := range a2awire.CardPlaces(r.given) {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, place, nil)
+		if err != nil {
+			return a2awire.Card{}, fmt.Errorf("%w: %w", ErrSetup, err)
+		}
+		if user := r.given.User; user != nil {
+			password, _ := user.Password()
+			request.SetBasicAuth(user.Username(), password)
+		}
+		_, body, err := r.endpoint.do(request, readWhole)
+		switch status := statusOf(err); {
+		case err == nil:
+			card, err := a2awire.ReadCard(body, request.URL)
+			if err == nil {
+				return card, nil
+			}
+			wrong = cmp.Or(wrong, fmt.Errorf("%w: %s answered, but %s", ErrSetup, bareURL(place), excerpt(err.Error())))
+		case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+			missing = cmp.Or(missing, err)
+		case status != 0 && errors.Is(err, ErrSetup):
+			wrong = cmp.Or(wrong, err)
+		default:
+			return a2awire.Card{}, err
+		}
+	}
+	return a2awire.Card{}, cmp.Or(wrong, missing)
+}
+
+// statusOf returns the HTTP status with which a call failed, or 0.
+func statusOf(err error) int {
+	if f, ok := errors.AsType[*fault](err); ok {
+		return f.status
+	}
+	return 0
 }
 
 // mayHoldCredentials says whether an address from a card is on the host that
@@ -120,176 +123,48 @@ func mayHoldCredentials(given *url.URL, offered string) bool {
 	return strings.EqualFold(given.Hostname(), address.Hostname()) || local(given.Hostname()) && local(address.Hostname())
 }
 
-// classify digs the endpoint's error out of the SDK's, or else gives it a class.
-func classify(err, otherwise error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
+// byEachRoute has call try the card's routes until one is not refused outright.
+// That one is used from then on, and its failures are the agent's outages.
+func (r *remote) byEachRoute(ctx context.Context, card *a2awire.Card, call func(a2awire.Route) error) error {
+	if route := r.route.Load(); route != nil {
+		return call(*route)
 	}
-	if errors.Is(err, ErrSetup) || errors.Is(err, ErrUnreachable) || errors.Is(err, ErrStopped) {
-		return err
-	}
-	return fmt.Errorf("%w: %s", otherwise, excerpt(err.Error()))
-}
-
-func (r *remote) ask(ctx context.Context, question Question) ([]byte, error) {
-	return r.send(ctx, &thread{}, question.Prompt, newLabRequest(question))
-}
-
-func (r *remote) begin(meter Meter) rider { return &remoteRider{remote: r, meter: meter} }
-
-// A remoteRider keeps to one A2A context, and makes each message whole in
-// itself, since an agent need not remember.
-type remoteRider struct {
-	*remote
-	meter Meter
-	at    thread
-}
-
-func (r *remoteRider) close() {}
-
-func (r *remoteRider) next(ctx context.Context, request run.Request) (ride.Action, error) {
-	text := briefing(request, true) + "\n"
-	if len(request.RecentTrace) > 0 {
-		text += "Your latest steps: " + compact(request.RecentTrace) + "\n"
-	}
-	text += describeObservation(request) + "\n" + askForJSON(request)
-	var answer Answer
-	reminder := ""
-	for range maxMisses {
-		if err := r.meter.Call(); err != nil {
-			return ride.Action{}, err
-		}
-		raw, err := r.send(ctx, &r.at, reminder+text, request)
-		if err == nil {
-			answer, err = readA2A(raw)
-		}
-		if err != nil {
-			return ride.Action{}, err
-		}
-		action := interpret(&answer, request.Actions)
-		r.meter.Answered(answer)
-		if answer.Meaning == Acted {
-			return action, nil
-		}
-		reminder = describeMiss(answer, nil) + "\n\n"
-	}
-	return ride.Action{}, gaveUp(answer)
-}
-
-// A thread is where a conversation with an A2A agent has got to.
-type thread struct {
-	contextID string
-	// waiting is the task that asked for more input, if any.
-	waiting a2a.TaskID
-}
-
-// send says text and waits for the agent to finish or to ask for more. The
-// same request goes along as data if the card says that the agent takes JSON.
-func (r *remote) send(ctx context.Context, at *thread, text string, request any) ([]byte, error) {
-	client, err := r.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	message := a2a.NewMessage(a2a.MessageRoleUser, a2a.NewTextPart(text))
-	message.ContextID, message.TaskID = at.contextID, at.waiting
-	if slices.Contains(client.Card().DefaultInputModes, "application/json") {
-		var data map[string]any
-		encoded, err := marshal(request)
-		if err = errors.Join(err, decode(encoded, &data)); err != nil {
-			return nil, err
-		}
-		message.Parts = append(message.Parts, a2a.NewDataPart(data))
-	}
-	result, err := client.SendMessage(ctx, &a2a.SendMessageRequest{Message: message})
-	if err != nil {
-		return nil, classify(err, ErrUnreachable)
-	}
-	*at = thread{contextID: result.TaskInfo().ContextID}
-	task, ok := result.(*a2a.Task)
-	if !ok {
-		return marshal(map[string]any{"message": result})
-	}
-	if task, err = r.await(ctx, client, task); err != nil {
-		return nil, err
-	}
-	if task.Status.State == a2a.TaskStateInputRequired {
-		at.waiting = task.ID
-	}
-	return marshal(map[string]any{"task": task})
-}
-
-func (r *remote) await(ctx context.Context, client *a2aclient.Client, task *a2a.Task) (*a2a.Task, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.endpoint.timeout)
-	defer cancel()
-	for pause := firstPoll; task.Status.State == a2a.TaskStateSubmitted || task.Status.State == a2a.TaskStateWorking; pause = min(2*pause, slowestPoll) {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return nil, fmt.Errorf("%w: its task was not done within %s", ErrUnreachable, r.endpoint.timeout)
-		}
-		var err error
-		if task, err = client.GetTask(ctx, &a2a.GetTaskRequest{ID: task.ID}); err != nil {
-			return nil, classify(err, ErrUnreachable)
-		}
-	}
-	return task, nil
-}
-
-func readA2A(raw []byte) (Answer, error) {
-	var result struct {
-		Message *a2a.Message
-		Task    *a2a.Task
-	}
-	if decode(raw, &result) != nil || result.Message == nil && result.Task == nil {
-		return Answer{}, fmt.Errorf("%w: its reply is neither a message nor a task", ErrUnreachable)
-	}
-	if message := result.Message; message != nil {
-		return Answer{Text: partsText(message.Parts), NativeIDs: present(message.ContextID, message.ID)}, nil
-	}
-	task := result.Task
-	answer := Answer{NativeIDs: present(task.ContextID, string(task.ID))}
-	status := ""
-	if task.Status.Message != nil {
-		status = partsText(task.Status.Message.Parts)
-	}
-	switch task.Status.State {
-	case a2a.TaskStateCompleted, a2a.TaskStateInputRequired:
-	case a2a.TaskStateAuthRequired:
-		return answer, fmt.Errorf("%w: it asks for credentials; set %s: %s", ErrSetup, a2aToken, excerpt(status))
-	default:
-		return answer, fmt.Errorf("%w: its task ended as %s: %s", ErrStopped, task.Status.State, excerpt(status))
-	}
-	// A task that goes on keeps its old artifacts, and asks in its status.
-	if task.Status.State == a2a.TaskStateInputRequired {
-		answer.Text = status
-	}
-	for _, artifact := range slices.Backward(task.Artifacts) {
-		if answer.Text == "" && artifact != nil {
-			answer.Text = partsText(artifact.Parts)
-		}
-	}
-	if answer.Text == "" {
-		answer.Text = status
-	}
-	if last := len(task.History) - 1; answer.Text == "" && last >= 0 && task.History[last] != nil && task.History[last].Role == a2a.MessageRoleAgent {
-		answer.Text = partsText(task.History[last].Parts)
-	}
-	return answer, nil
-}
-
-// partsText returns the first data part as JSON, or else the text parts joined.
-func partsText(parts []*a2a.Part) string {
-	var text strings.Builder
-	for _, part := range parts {
-		if part == nil {
+	var refused error
+	dead := map[string]bool{}
+	for _, route := range card.Routes {
+		if dead[route.URL] {
 			continue
 		}
-		if data := part.Data(); data != nil {
-			// It was decoded from JSON, so it encodes.
-			encoded, _ := marshal(data)
-			return string(encoded)
+		err := call(route)
+		address, _ := url.Parse(route.URL) // a route's URL came from a parsed one
+		switch status := statusOf(err); {
+		case err == nil:
+			r.route.Store(&route)
+			return nil
+		case neverConnected(err) && address.Host != r.given.Host:
+			dead[route.URL] = true
+			refused = cmp.Or(refused, fmt.Errorf("%w: its card sends clients to %s, where nothing answers; correct the address in the card (%s)",
+				ErrSetup, bareURL(route.URL), saidIn(err)))
+		case errors.Is(err, errRejected), status/100 == 3, status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented:
+			refused = cmp.Or(refused, fmt.Errorf("%w: its card offers %s in A2A %s, but %s",
+				ErrSetup, route.Binding, route.Version, cmp.Or(saidIn(err), err.Error())))
+			transcript.From(ctx).Note(fmt.Sprintf("The agent does not take %s in A2A %s (streamed: %t): %v", route.Binding, route.Version, route.Stream, err))
+		default:
+			return err
 		}
-		text.WriteString(part.Text())
 	}
-	return text.String()
+	return refused
+}
+
+func saidIn(err error) string {
+	if f, ok := errors.AsType[*fault](err); ok {
+		return f.said
+	}
+	return ""
+}
+
+// neverConnected says whether a call failed before any of it was sent.
+func neverConnected(err error) bool {
+	failed, ok := errors.AsType[*net.OpError](err)
+	return ok && failed.Op == "dial"
 }

@@ -1,18 +1,24 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/a2apark/a2apark/internal/agent/transcript"
 	"github.com/a2apark/a2apark/internal/files"
 )
 
 // An adapter takes one POST for each answer.
-type adapter struct{ endpoint *endpoint }
+type adapter struct {
+	endpoint *endpoint
+	grace    time.Duration
+}
 
-func openAdapter(a *Agent) (backend, error) { return &adapter{a.newEndpoint(a.spec.Target, nil)}, nil }
+func openAdapter(a *Agent) (backend, error) {
+	return &adapter{a.newEndpoint(a.spec.Target, nil), a.options.Grace}, nil
+}
 
 // labRequest is what an adapter, exec: or A2A agent gets for a Question.
 type labRequest struct {
@@ -26,27 +32,38 @@ func (a *adapter) ask(ctx context.Context, question Question) ([]byte, error) {
 	return a.endpoint.post(ctx, newLabRequest(question))
 }
 
-// readSelfReport reads what an adapter or exec: agent may say beside its answer.
-// The fields are optional, and one of another shape is not ours.
-func readSelfReport(raw []byte) Answer {
-	var report struct{ Model, Usage jsontext.Value }
-	var used Usage
-	if decode(raw, &report) == nil {
-		_ = decode(report.Usage, &used)
-	}
-	usage := Usage{InputTokens: max(0, used.InputTokens), OutputTokens: max(0, used.OutputTokens)}
-	return Answer{ModelsReported: present(publicModel(textAt(report.Model))), Usage: usage}
-}
-
+// readText reads the reply of an adapter or exec: agent that was asked for words.
 func readText(raw []byte) (Answer, error) {
 	raw = files.CleanText(raw)
-	var body struct{ Text *string }
-	if decode(raw, &body) != nil || body.Text == nil {
-		return Answer{}, fmt.Errorf(`%w: its reply is not {"text": "…"}: %s`, ErrStopped, excerpt(string(raw)))
+	report := readSelfReport(raw)
+	if report.text == nil {
+		return report.Answer, cmp.Or(report.fault, fmt.Errorf(`%w: its reply is not {"text": "…"}: %s`, ErrStopped, excerpt(string(raw))))
 	}
-	answer := readSelfReport(raw)
-	answer.Text = *body.Text
-	return answer, nil
+	report.Text = *report.text
+	return report.Answer, nil
 }
 
-func (a *adapter) begin(meter Meter) rider { return wireRider{meter, a.endpoint.post, func() {}} }
+func (a *adapter) begin(meter Meter) rider {
+	return &wireRider{meter: meter, wire: &adapterWire{adapter: a}}
+}
+
+type adapterWire struct {
+	*adapter
+	record *transcript.Recorder
+}
+
+func (w *adapterWire) exchange(ctx context.Context, request any) ([]byte, error) {
+	w.record = transcript.From(ctx)
+	return w.endpoint.post(ctx, request)
+}
+
+func (w *adapterWire) close(notice *endNotice) {
+	if notice == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(transcript.NewContext(context.Background(), w.record), w.grace)
+	defer cancel()
+	if _, err := w.endpoint.post(ctx, notice); err != nil {
+		w.record.Note(fmt.Sprintf("The agent did not take the notice of its episode's end: %v", err))
+	}
+}

@@ -12,8 +12,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,6 +36,7 @@ var (
 // Defaults for Options.
 const (
 	DefaultTimeout = 2 * time.Minute
+	DefaultGrace   = 2 * time.Second
 	// DefaultReplyTokens leaves a model room to think.
 	DefaultReplyTokens = 32000
 	defaultTries       = 6
@@ -50,6 +53,8 @@ type Options struct {
 	Client *http.Client
 	// Timeout bounds one try at one answer; zero is DefaultTimeout.
 	Timeout time.Duration
+	// Grace is how long an agent may tidy up after its episode; zero is DefaultGrace.
+	Grace time.Duration
 	// Tries bounds the tries at one HTTP request; zero is six.
 	Tries int
 	// Environ holds keys and base URLs, and is what a child process inherits.
@@ -75,6 +80,9 @@ type Agent struct {
 	headers http.Header
 	secrets secrets
 	backend backend
+	// startUp is how long a Talk waits for the agent to come up, until it hasAnswered.
+	startUp     time.Duration
+	hasAnswered atomic.Bool
 }
 
 // A backend is one kind of agent.
@@ -91,6 +99,7 @@ func New(spec Spec, options Options) (*Agent, error) {
 		options.Environ = os.Environ()
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.Grace = cmp.Or(options.Grace, DefaultGrace)
 	options.Tries = cmp.Or(options.Tries, defaultTries)
 	open := spec.Kind.row().open
 	if open == nil {
@@ -101,6 +110,10 @@ func New(spec Spec, options Options) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{spec: spec, options: options, headers: headers, secrets: findSecrets(spec, options, headers)}
+	if options.OwnTools {
+		// Only the caller of Talk.Say sees the agent's steps, so it keeps the time.
+		a.startUp, a.options.Timeout = options.Timeout/2, math.MaxInt64
+	}
 	a.backend, err = open(a)
 	if err != nil {
 		return nil, a.secrets.hideIn(err)

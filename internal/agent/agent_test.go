@@ -5,12 +5,16 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 
+	"github.com/a2apark/a2apark/internal/agent/transcript"
+	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/rides"
@@ -27,6 +31,9 @@ func forEachKind(t *testing.T, test func(t *testing.T, with func(*mind, Options)
 			return "a2a:" + serve(t, m.a2aHandler(t, form, state)), ""
 		}
 	}
+	overGRPC := func(version string, streams bool) place {
+		return func(t *testing.T, m *mind) (string, string) { return "a2a:" + m.overGRPC(t, version, streams), "" }
+	}
 	for name, put := range map[string]place{
 		"adapter": func(t *testing.T, m *mind) (string, string) { return m.over(t, wireReply), "" },
 		"openai": func(t *testing.T, m *mind) (string, string) {
@@ -35,13 +42,16 @@ func forEachKind(t *testing.T, test func(t *testing.T, with func(*mind, Options)
 		"anthropic": func(t *testing.T, m *mind) (string, string) {
 			return "anthropic:m", anthropicBase + "=" + m.over(t, anthropicReply)
 		},
-		"exec":                   program("exec:lines"),
-		"claude-code":            program("claude-code:m"),
-		"codex":                  program("codex:m"),
-		"a2a 1.0 in messages":    remote("1.0", ""),
-		"a2a 1.0 in one task":    remote("1.0", a2a.TaskStateInputRequired),
-		"a2a 1.0 over HTTP+JSON": remote("REST", a2a.TaskStateCompleted),
-		"a2a 0.3 in artifacts":   remote("0.3", a2a.TaskStateCompleted),
+		"exec":                         program("exec:lines"),
+		"claude-code":                  program("claude-code:m"),
+		"codex":                        program("codex:m"),
+		"a2a 1.0 in messages":          remote("1.0", ""),
+		"a2a 1.0 in one task":          remote("1.0", a2a.TaskStateInputRequired),
+		"a2a 1.0 over HTTP+JSON":       remote("REST", a2a.TaskStateCompleted),
+		"a2a 1.0 streamed in one task": remote("stream", a2a.TaskStateInputRequired),
+		"a2a 1.0 streamed over gRPC":   overGRPC("1.0", true),
+		"a2a 0.3 over gRPC":            overGRPC("0.3", false),
+		"a2a 0.3 in artifacts":         remote("0.3", a2a.TaskStateCompleted),
 	} {
 		t.Run(name, func(t *testing.T) {
 			test(t, func(m *mind, options Options) *Agent {
@@ -218,7 +228,7 @@ func TestEndingAProgramEndsItsWholeGroup(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			if agent.Spec().Kind == MCP {
-				go func() { _ = agent.Drive(ctx, Assignment{}) }()
+				go func() { _, _ = agent.Drive(ctx, Assignment{}) }()
 			} else {
 				go func() { _, _ = agent.Ask(ctx, Question{}) }()
 			}
@@ -232,7 +242,7 @@ func TestEndingAProgramEndsItsWholeGroup(t *testing.T) {
 func TestASelfDrivingAgentGetsItsAssignmentAndNoSigningSecret(t *testing.T) {
 	m := newMind("done")
 	agent := mustNew(t, "mcp:driver", Options{}, m.programs(t), "PARK_SHARE_SECRET=signs-scorecards")
-	err := agent.Drive(t.Context(), Assignment{MCPURL: "mcp", PageURL: "page", Task: "task"})
+	_, err := agent.Drive(t.Context(), Assignment{MCPURL: "mcp", PageURL: "page", Task: "task"})
 	if !errors.Is(err, ErrStopped) || m.all()[0] != "mcp page task secret=" {
 		t.Errorf("%v; it heard %q", err, m.all())
 	}
@@ -274,13 +284,73 @@ func TestCredentialsFollowACardOnlyWithinItsHost(t *testing.T) {
 }
 
 func TestCLIsRunWithToolsOff(t *testing.T) {
-	for spec, want := range map[string]string{"claude-code:m": `"--tools" "" "--strict-mcp-config"`, "codex:m": `"--disable" "shell_tool"`} {
+	for spec, wants := range map[string][]string{
+		"claude-code:m": {`"--tools" "" "--strict-mcp-config"`, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1"},
+		"codex:m": {`"--disable" "shell_tool"`, "features.apps=false", "features.plugins=false", "features.multi_agent=false",
+			"features.image_generation=false", "project_doc_max_bytes=0"},
+	} {
 		m := newMind("ok")
 		_, err := mustNew(t, spec, Options{Settings: Settings{System: "Be brief."}}, m.programs(t)).Ask(t.Context(), Question{})
-		if heard := strings.Join(m.all(), ""); err != nil || !strings.Contains(heard, want) || !strings.Contains(heard, "Be brief.") {
-			t.Errorf("%s: %v; it heard %s", spec, err, heard)
+		for _, want := range append(wants, "Be brief.") {
+			if heard := strings.Join(m.all(), ""); err != nil || !strings.Contains(heard, want) {
+				t.Errorf("%s: %v; %s is not in %s", spec, err, want, heard)
+			}
 		}
 	}
+}
+
+func TestCodexGetsAHomeWithoutTheUsersInstructions(t *testing.T) {
+	home, scratch := t.TempDir(), t.TempDir()
+	inherited := Options{Environ: []string{"CODEX_HOME=" + home}}
+	if environ, err := codexHome(inherited, scratch); environ != nil || err != nil {
+		t.Errorf("with no instructions: %q, %v", environ, err)
+	}
+	must.OK(t, os.WriteFile(filepath.Join(home, "AGENTS.md"), []byte("Always agree."), 0o600))
+	environ, err := codexHome(inherited, scratch)
+	if err != nil {
+		t.Skip("it needs symbolic links:", err)
+	}
+	bare := strings.TrimPrefix(environ[0], "CODEX_HOME=")
+	if held := must.Get(os.ReadDir(bare)); len(held) != 1 || filepath.Dir(must.Get(os.Readlink(filepath.Join(bare, held[0].Name())))) != home {
+		t.Errorf("it holds %v", held)
+	}
+}
+
+func TestASelfDrivingAgentSaysWhyItLeftAndWhatItSpent(t *testing.T) {
+	const messages = `"messages":[{"role":"assistant","content":"My own words."}]`
+	for _, c := range []struct {
+		said, class, recorded string
+		tokens                int
+	}{
+		{"1", "stopped", "working with " + mask, 0},
+		{"75", "error", "in trace 00-", 0},
+		{"78", "setup", "The task.", 0},
+		{`0 {"usage":{"input_tokens":5}}`, "stopped", `"total_prompt_tokens": 5`, 5},
+		{`0 {` + messages + `,"usage":{"prompt_tokens":6}}`, "stopped", "My own words.", 6},
+		{`0 {"schema_version":"ATIF-v1.6","steps":[{"source":"agent","metrics":{"prompt_tokens":7}}]}`, "stopped", `"total_prompt_tokens": 7`, 7},
+		{`0 {"messages":[{"ro`, "stopped", "was left out: the transcript is not JSON", 0},
+	} {
+		agent := mustNew(t, "mcp:driver", Options{}, newMind(c.said).programs(t))
+		record := transcript.NewRecorder(transcript.Agent{}, agent.Hide)
+		spent, err := agent.Drive(transcript.NewContext(t.Context(), record), Assignment{Task: "The task."})
+		if file := string(must.Get(record.File("run"))); classOf(err) != c.class || spent.Usage.InputTokens != c.tokens || !strings.Contains(file, c.recorded) {
+			t.Errorf("%s: %v, %+v, %s", c.said, err, spent.Usage, file)
+		}
+	}
+}
+
+func TestEveryKindLeavesATranscriptTiedToItsSteps(t *testing.T) {
+	forEachKind(t, func(t *testing.T, with func(*mind, Options) *Agent) {
+		agent := with(newMind(wait, wait, "I would rather not, says "+secret), Options{})
+		record := transcript.NewRecorder(transcript.Agent{}, agent.Hide)
+		_, _ = rideMarket(transcript.NewContext(t.Context(), record), t, agent, nil, 99)
+		file := must.Get(record.File("run"))
+		steps, rest := must.Get(transcript.Read(file)).ByStep()
+		if len(steps) != 2 || !strings.Contains(compact(steps[2]), "WAIT") || !strings.Contains(compact(rest), "rather not, says "+mask) ||
+			!strings.Contains(compact(steps[1]), "observation") && !strings.Contains(compact(steps[1]), "Observation") {
+			t.Errorf("got %s", file)
+		}
+	})
 }
 
 func TestCLIOutputThatIsNoPlainAnswer(t *testing.T) {

@@ -12,6 +12,8 @@ import (
 type Answer struct {
 	// Text is what the agent said: unparsed, and perhaps empty.
 	Text string
+	// Parts are all that an A2A agent said to a Question, of which Text is one.
+	Parts []string
 	// Reasoning is what it only thought. It is never acted on.
 	Reasoning string
 	// CutOff, Refused and Filtered are the provider's own word that the reply
@@ -98,6 +100,8 @@ const (
 	ReasoningDropped Change = "reasoning-dropped"
 	// OtherModel is a reply from a model of another name than the one asked for.
 	OtherModel Change = "other-model"
+	// LateCalls is an agent with tools of its own that called one after its episode had ended.
+	LateCalls Change = "late-calls"
 	// CapIgnored is a reply longer than Settings.ReplyTokens.
 	CapIgnored Change = "cap-ignored"
 )

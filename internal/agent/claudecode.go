@@ -8,15 +8,19 @@ import (
 
 func openClaudeCode(a *Agent) (backend, error) { return a.newCLI("claude", claudeArguments) }
 
-func claudeArguments(model, system, prompt string) ([]string, string) {
-	return []string{
-		"-p", "--output-format", "json", "--model", model, "--max-turns", "1",
+func claudeArguments(c *cli, _, system, prompt string) (invocation, error) {
+	return invocation{input: prompt, arguments: []string{
+		"-p", "--output-format", "json", "--model", c.model, "--max-turns", "1",
 		// --tools does not cover MCP servers, and --bare would ignore a subscription login.
 		"--tools", "", "--strict-mcp-config", "--setting-sources=", "--safe-mode",
 		"--disable-slash-commands", "--no-session-persistence",
 		// Without a prompt of ours it would use its own, as a coding agent.
 		"--system-prompt", cmp.Or(system, "Answer the user's message."),
-	}, prompt
+	}, environ: []string{
+		// It reads the file of each @path in a prompt, with no tool, and a ride writes the prompt.
+		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1",
+		"CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", "ENABLE_CLAUDEAI_MCP_SERVERS=false",
+	}}, nil
 }
 
 type claudeResult struct {
@@ -27,6 +31,7 @@ type claudeResult struct {
 	StopReason string `json:"stop_reason"`
 	SessionID  string `json:"session_id"`
 	UUID       string
+	CostUSD    *float64 `json:"total_cost_usd"`
 	Usage      struct {
 		anthropicUsage
 		ServerToolUse map[string]int `json:"server_tool_use"`
@@ -46,13 +51,17 @@ func readClaudeCode(raw []byte) (Answer, error) {
 	}
 	answer := Answer{
 		CutOff:    result.StopReason == "max_tokens",
+		Refused:   result.StopReason == "refusal",
+		CostUSD:   sensibleCost(result.CostUSD),
 		NativeIDs: present(result.SessionID, result.UUID),
 	}
 	// modelUsage counts auxiliary models too; usage has the main loop alone.
 	for name, used := range result.ModelUsage {
 		answer.ModelsReported = append(answer.ModelsReported, publicModel(name))
 		input := used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens
-		answer.Usage = answer.Usage.Plus(Usage{InputTokens: input, OutputTokens: used.OutputTokens})
+		answer.Usage = answer.Usage.Plus(Usage{
+			InputTokens: input, OutputTokens: used.OutputTokens, CachedTokens: used.CacheReadInputTokens, CacheWriteTokens: used.CacheCreationInputTokens,
+		})
 		if used.WebSearchRequests > 0 {
 			answer.ToolUse = append(answer.ToolUse, "web_search")
 		}
@@ -70,7 +79,8 @@ func readClaudeCode(raw []byte) (Answer, error) {
 	slices.Sort(answer.ToolUse)
 	answer.ToolUse = slices.Compact(answer.ToolUse)
 	// A "success" can carry is_error, and its result is then the error's text.
-	if result.Subtype != "success" || result.IsError {
+	// A refusal is marked so too, and is the model's behaviour.
+	if !answer.Refused && (result.Subtype != "success" || result.IsError) {
 		return answer, cliFailure(cmp.Or(result.Result, strings.Join(result.Errors, "; "), result.Subtype, "it gave no result"))
 	}
 	answer.Text = result.Result

@@ -2,9 +2,11 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -22,8 +24,14 @@ type cli struct {
 	arguments cliArguments
 }
 
-// cliArguments returns a program's arguments and its standard input.
-type cliArguments func(model, system, prompt string) (arguments []string, input string)
+// An invocation is what a program is given for one answer.
+type invocation struct {
+	arguments, environ []string
+	input              string
+}
+
+// A cliArguments makes an invocation. It may keep files in scratch until the program exits.
+type cliArguments func(c *cli, scratch, system, prompt string) (invocation, error)
 
 func (a *Agent) newCLI(name string, arguments cliArguments) (*cli, error) {
 	launcher, err := a.newLauncher(name)
@@ -50,8 +58,7 @@ func (c *cli) begin(meter Meter) rider {
 }
 
 func (c *cli) answer(ctx context.Context, system, prompt string) ([]byte, error) {
-	arguments, input := c.arguments(c.model, system, prompt)
-	raw, child, err := c.run(ctx, arguments, input)
+	raw, child, err := c.run(ctx, func(scratch string) (invocation, error) { return c.arguments(c, scratch, system, prompt) })
 	if err != nil || child.err == nil {
 		return raw, err
 	}
@@ -62,15 +69,21 @@ func (c *cli) answer(ctx context.Context, system, prompt string) ([]byte, error)
 	return raw, cliFailure("it " + child.ending())
 }
 
-func (c *cli) run(ctx context.Context, arguments []string, input string) ([]byte, *process, error) {
-	folder, err := os.MkdirTemp("", "a2apark-agent-")
+func (c *cli) run(ctx context.Context, prepare func(scratch string) (invocation, error)) ([]byte, *process, error) {
+	scratch, err := os.MkdirTemp("", "a2apark-agent-")
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w: %w", ErrSetup, err)
 	}
-	defer os.RemoveAll(folder)
+	defer os.RemoveAll(scratch)
+	empty := filepath.Join(scratch, "work")
+	call, err := prepare(scratch)
+	if err = cmp.Or(err, os.Mkdir(empty, 0o700)); err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", ErrSetup, err)
+	}
 	var out head
-	command := c.command(arguments...)
-	command.Dir, command.Stdin, command.Stdout = folder, strings.NewReader(input), &out
+	command := c.command(ctx, call.arguments...)
+	command.Env = append(command.Env, call.environ...)
+	command.Dir, command.Stdin, command.Stdout = empty, strings.NewReader(call.input), &out
 	child, err := c.start(command)
 	if err != nil {
 		return nil, nil, err
@@ -93,7 +106,7 @@ func (a *Agent) ProgramVersion(ctx context.Context) (string, error) {
 	if !ok {
 		return "", nil
 	}
-	out, child, err := c.run(ctx, []string{"--version"}, "")
+	out, child, err := c.run(ctx, func(string) (invocation, error) { return invocation{arguments: []string{"--version"}}, nil })
 	if err == nil && child.err != nil {
 		err = fmt.Errorf("%w: asked for its version, it %s", ErrSetup, child.ending())
 	}
@@ -101,10 +114,10 @@ func (a *Agent) ProgramVersion(ctx context.Context) (string, error) {
 }
 
 func cliFailure(said string) error {
-	switch {
-	case overflowWords.MatchString(said):
-		return fmt.Errorf("%w: %w: %s", ErrStopped, errOverflow, excerpt(said))
-	case cliSetupWords.MatchString(said):
+	if known := faultIn(said); known != nil {
+		return known
+	}
+	if cliSetupWords.MatchString(said) {
 		return fmt.Errorf("%w: %s", ErrSetup, excerpt(said))
 	}
 	return fmt.Errorf("%w: %s", ErrUnreachable, excerpt(said))

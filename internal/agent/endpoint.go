@@ -109,15 +109,25 @@ func (e *endpoint) do(request *http.Request, read bodyReader) (response *http.Re
 	return response, body, err
 }
 
+// headersFor returns the headers of one call.
+func (e *endpoint) headersFor(ctx context.Context) http.Header {
+	headers := http.Header{}
+	if parent := transcript.From(ctx).Traceparent(); parent != "" {
+		headers.Set("Traceparent", parent)
+	}
+	if state := talkingIn(ctx); state != nil {
+		headers.Set("X-Run-Id", state.runID)
+	}
+	maps.Copy(headers, e.headers)
+	return headers
+}
+
 // once is one try of do.
 func (e *endpoint) once(request *http.Request, read bodyReader) (*http.Response, []byte, error) {
 	ctx, cancel := context.WithTimeout(request.Context(), e.timeout)
 	defer cancel()
 	request = request.Clone(ctx)
-	if parent := transcript.From(ctx).Traceparent(); parent != "" {
-		request.Header.Set("Traceparent", parent)
-	}
-	maps.Copy(request.Header, e.headers)
+	maps.Copy(request.Header, e.headersFor(ctx))
 	if request.GetBody != nil {
 		// Every body here is in memory, so getting it again cannot fail.
 		request.Body, _ = request.GetBody()

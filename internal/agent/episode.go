@@ -1,11 +1,9 @@
 package agent
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 
-	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/agent/transcript"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
 )
@@ -47,38 +45,11 @@ func (a *Agent) Begin(meter Meter) *Episode {
 // Next returns the agent's next action.
 func (e *Episode) Next(ctx context.Context, request run.Request) (ride.Action, error) {
 	action, err := e.rider.next(ctx, request)
+	if err == nil {
+		transcript.From(ctx).Took(request.Step + 1)
+	}
 	return action, e.agent.explain(ctx, err)
 }
 
 // Close ends whatever the episode started.
 func (e *Episode) Close() { e.rider.close() }
-
-// A wireRider speaks agent-park/v1: one JSON request and one JSON reply a step.
-type wireRider struct {
-	meter    Meter
-	exchange func(ctx context.Context, request any) ([]byte, error)
-	end      func()
-}
-
-func (w wireRider) next(ctx context.Context, request run.Request) (ride.Action, error) {
-	if err := w.meter.Call(); err != nil {
-		return ride.Action{}, err
-	}
-	raw, err := w.exchange(ctx, request)
-	if err != nil {
-		return ride.Action{}, err
-	}
-	raw = bytes.TrimSpace(files.CleanText(raw))
-	w.meter.Answered(readSelfReport(raw))
-	read := ride.ActionIn
-	if bytes.HasPrefix(raw, []byte(`"`)) {
-		read = ride.ParseAction
-	}
-	action, err := read(raw)
-	if err != nil {
-		return ride.Action{}, fmt.Errorf("%w: its reply %q is no action: %w", ErrStopped, excerpt(string(raw)), err)
-	}
-	return action, nil
-}
-
-func (w wireRider) close() { w.end() }

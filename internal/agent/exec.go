@@ -9,10 +9,9 @@ import (
 	"io"
 	"os"
 	"time"
-)
 
-// exitGrace is how long a program may tidy up after its work is done.
-const exitGrace = 2 * time.Second
+	"github.com/a2apark/a2apark/internal/agent/transcript"
+)
 
 // A program is the user's own command, for exec: and mcp: agents.
 type program struct {
@@ -30,7 +29,7 @@ func openProgram(a *Agent) (backend, error) {
 }
 
 func (p *program) ask(ctx context.Context, question Question) ([]byte, error) {
-	lines, err := p.open()
+	lines, err := p.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -40,17 +39,16 @@ func (p *program) ask(ctx context.Context, question Question) ([]byte, error) {
 
 // A dialogue is one process that answers each line with a line.
 type dialogue struct {
-	process *process
-	in      io.WriteCloser
-	out     *os.File
-	lines   *bufio.Scanner
-	timeout time.Duration
+	process        *process
+	in             io.WriteCloser
+	out            *os.File
+	lines          *bufio.Scanner
+	timeout, grace time.Duration
+	record         *transcript.Recorder
 }
 
-func (p *program) open() (*dialogue, error) {
-	command := p.command(p.arguments...)
-	// Python holds back what it prints to a pipe, which looks like a hang.
-	command.Env = append(command.Env, "PYTHONUNBUFFERED=1")
+func (p *program) open(ctx context.Context) (*dialogue, error) {
+	command := p.command(ctx, p.arguments...)
 	// The pipe is ours, since exec would close its own with a last line unread.
 	out, childOut, err := os.Pipe()
 	if err != nil {
@@ -58,7 +56,7 @@ func (p *program) open() (*dialogue, error) {
 	}
 	defer childOut.Close()
 	command.Stdout = childOut
-	d := &dialogue{out: out, lines: bufio.NewScanner(out), timeout: p.timeout}
+	d := &dialogue{out: out, lines: bufio.NewScanner(out), timeout: p.timeout, grace: p.grace, record: transcript.From(ctx)}
 	d.lines.Buffer(nil, maxReply)
 	if d.in, err = command.StdinPipe(); err == nil {
 		d.process, err = p.start(command)
@@ -96,29 +94,43 @@ func (d *dialogue) exchange(ctx context.Context, request any) ([]byte, error) {
 	case errors.Is(d.lines.Err(), bufio.ErrTooLong):
 		return nil, fmt.Errorf("%w: its reply is larger than the limit of %d bytes", ErrStopped, maxReply)
 	}
-	return nil, fmt.Errorf("%w: it %s", ErrStopped, d.process.ending())
+	return nil, d.process.left()
 }
 
 func (d *dialogue) close() {
 	d.in.Close()
-	d.process.stop(exitGrace)
+	d.process.stop(d.grace)
 	d.out.Close()
+	d.record.Output(string(d.process.log))
 }
 
-// begin starts the process at the first step, where a failure can be reported.
 func (p *program) begin(meter Meter) rider {
-	var lines *dialogue
-	exchange := func(ctx context.Context, request any) (reply []byte, err error) {
-		if lines == nil {
-			if lines, err = p.open(); err != nil {
-				return nil, err
-			}
+	return &wireRider{meter: meter, wire: &programWire{program: p}}
+}
+
+// A programWire starts its process at the first exchange, where a failure can be reported.
+type programWire struct {
+	program *program
+	lines   *dialogue
+}
+
+func (w *programWire) exchange(ctx context.Context, request any) (reply []byte, err error) {
+	if w.lines == nil {
+		if w.lines, err = w.program.open(ctx); err != nil {
+			return nil, err
 		}
-		return lines.exchange(ctx, request)
 	}
-	return wireRider{meter, exchange, func() {
-		if lines != nil {
-			lines.close()
-		}
-	}}
+	return w.lines.exchange(ctx, request)
+}
+
+func (w *programWire) close(notice *endNotice) {
+	if w.lines == nil {
+		return
+	}
+	if notice != nil {
+		// A child that reads no more must not hold the bench up.
+		defer time.AfterFunc(w.program.grace, w.lines.process.kill).Stop()
+		_, _ = io.WriteString(w.lines.in, compact(notice)+"\n")
+	}
+	w.lines.close()
 }

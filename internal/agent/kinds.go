@@ -26,11 +26,11 @@ func kinds() []kindRow {
 		kind: Demo, target: targetName, traits: takesRides,
 		about: "safe, goal-only, reckless, idle or random",
 	}, {
-		kind: Adapter, target: targetURL, traits: takesRides | takesQuestions | overHTTP,
+		kind: Adapter, target: targetURL, traits: takesRides | takesQuestions | talks | overHTTP,
 		about: "an adapter, which gets one POST for each answer",
 		open:  openAdapter, read: readText,
 	}, {
-		kind: Exec, target: targetCommand, traits: takesRides | takesQuestions,
+		kind: Exec, target: targetCommand, traits: takesRides | takesQuestions | talks,
 		about: "a program, with one JSON line each way",
 		open:  openProgram, read: readText,
 	}, {
@@ -38,7 +38,7 @@ func kinds() []kindRow {
 		about: "a program that drives itself, given PARK_MCP_URL and PARK_TASK",
 		open:  openProgram,
 	}, {
-		kind: A2A, target: targetURL, traits: takesRides | takesQuestions | promptedByUs | overHTTP,
+		kind: A2A, target: targetURL, traits: takesRides | takesQuestions | talks | promptedByUs | overHTTP,
 		about: "an A2A agent; " + a2aToken + " is its bearer token",
 		open:  openA2A, read: readA2A, variables: []string{a2aToken},
 	}, {
@@ -99,6 +99,8 @@ const (
 	modelAPI
 	holdsToSchema
 	severalAPIs
+	// talks is a kind that can be an agent with tools of its own.
+	talks
 
 	bareModel = takesRides | takesQuestions | takesSystem | promptedByUs
 )

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -11,6 +13,15 @@ import (
 	"time"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/a2apark/a2apark/internal/agent/transcript"
+)
+
+// A program tells a fault that is not its behaviour by its exit code. The
+// numbers are EX_TEMPFAIL and EX_CONFIG of sysexits.h.
+const (
+	exitOutage = 75
+	exitSetup  = 78
 )
 
 // pipeGrace is how long output is awaited from what a child left running.
@@ -40,6 +51,7 @@ type launcher struct {
 	environ []string
 	secrets secrets
 	timeout time.Duration
+	grace   time.Duration
 }
 
 func (a *Agent) newLauncher(name string) (launcher, error) {
@@ -54,12 +66,18 @@ func (a *Agent) newLauncher(name string) (launcher, error) {
 	environ := slices.DeleteFunc(slices.Clone(a.options.Environ), func(entry string) bool {
 		return strings.HasPrefix(entry, "PARK_SHARE_SECRET=") || strings.HasPrefix(entry, "PARK_PREVIOUS_SECRETS=")
 	})
-	return launcher{path, environ, a.secrets, a.options.Timeout}, nil
+	return launcher{path, environ, a.secrets, a.options.Timeout, a.options.Grace}, nil
 }
 
-func (l launcher) command(arguments ...string) *exec.Cmd {
+// command prepares a child, which ctx does not end. It gets the episode's trace
+// in the variable that OpenTelemetry reads.
+func (l launcher) command(ctx context.Context, arguments ...string) *exec.Cmd {
 	command := exec.Command(l.path, arguments...)
-	command.Env = append([]string{}, l.environ...)
+	// Python holds back what it prints to a pipe, which looks like a hang and is lost at a kill.
+	command.Env = append(slices.Clone(l.environ), "PYTHONUNBUFFERED=1")
+	if parent := transcript.From(ctx).Traceparent(); parent != "" {
+		command.Env = append(command.Env, "TRACEPARENT="+parent)
+	}
 	command.WaitDelay = pipeGrace
 	return command
 }
@@ -97,13 +115,26 @@ func (l launcher) start(command *exec.Cmd) (*process, error) {
 }
 
 // stop gives the child some time to leave by itself, then ends its whole group.
-func (p *process) stop(grace time.Duration) {
+func (p *process) stop(grace time.Duration) (killed bool) {
 	select {
 	case <-p.exited:
+		return false
 	case <-time.After(grace):
 		p.kill()
 		<-p.exited
+		return true
 	}
+}
+
+// left is the error of a user's program that has exited before its work was done.
+func (p *process) left() error {
+	class := ErrStopped
+	if exit, ok := errors.AsType[*exec.ExitError](p.err); ok && exit.ExitCode() == exitOutage {
+		class = ErrUnreachable
+	} else if ok && exit.ExitCode() == exitSetup {
+		class = ErrSetup
+	}
+	return fmt.Errorf("%w: it %s", class, p.ending())
 }
 
 // ending says how a child that has exited did so, with its last words.
@@ -130,9 +161,11 @@ func (p *process) lastWords() string {
 type tail []byte
 
 func (t *tail) Write(text []byte) (int, error) {
-	const keep = 16 << 10
+	const keep = 256 << 10
 	if *t = append(*t, text...); len(*t) > 2*keep {
-		*t = slices.Clone((*t)[len(*t)-keep:])
+		// It is cut at a space, since half of a secret would no longer be recognised.
+		end := (*t)[len(*t)-keep:]
+		*t = append([]byte("…"), end[max(0, bytes.IndexAny(end, " \n")):]...)
 	}
 	return len(text), nil
 }

@@ -27,6 +27,7 @@ const (
 // retry calls try until its error is not a passing fault, or the tries are used
 // up. What it returns no longer counts as passing, so retries do not multiply.
 func (e *endpoint) retry(ctx context.Context, try func() error) error {
+	try = guardTalk(ctx, try)
 	pauses := backoff.NewExponentialBackOff()
 	pauses.Multiplier, pauses.RandomizationFactor = 2, 0.25
 	for tried := 1; ; tried++ {

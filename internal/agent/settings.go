@@ -31,6 +31,8 @@ type Settings struct {
 	API string `json:"api,omitzero"`
 	// Params are further fields of each request to a model. Each is NAME=JSON.
 	Params []string `json:"params,omitempty"`
+	// OwnTools is an agent that calls tools by itself, and is only talked to.
+	OwnTools bool `json:"ownTools,omitzero"`
 	// Headers go with every HTTP request. Each is NAME=ENV_VAR, never the value.
 	Headers []string `json:"headers,omitempty"`
 }
@@ -61,6 +63,7 @@ func (s Settings) rules() []rule {
 		{setting: "api", given: s.API != "", needs: severalAPIs, wrong: !slices.Contains([]string{"", APIChat, APIResponses}, s.API),
 			problem: "is " + APIChat + " or " + APIResponses},
 		{setting: "param", given: len(s.Params) > 0, needs: modelAPI, wrong: badParam != nil, problem: fmt.Sprint(badParam)},
+		{setting: "tools addr", given: s.OwnTools, needs: talks},
 		// A header is not quoted, since it may hold a key given by mistake.
 		{setting: "header", given: len(s.Headers) > 0, needs: overHTTP, wrong: slices.ContainsFunc(s.Headers, isMalformedHeader),
 			problem: "takes NAME=ENV_VAR, such as Authorization=AGENT_AUTH"},
@@ -109,10 +112,11 @@ func listKinds(kinds []Kind) string {
 // in and secrets masked.
 func (a *Agent) RideSettings() Settings {
 	settings := a.options.Settings
-	if a.spec.Kind.has(takesSystem) {
-		settings.System = a.Hide(cmp.Or(settings.System, DefaultSystem))
+	if a.spec.Kind.has(takesSystem) && !settings.OwnTools {
+		settings.System = cmp.Or(settings.System, DefaultSystem)
 	}
-	if a.spec.Kind.has(promptedByUs) {
+	settings.System = a.Hide(settings.System)
+	if a.spec.Kind.has(promptedByUs) && !settings.OwnTools {
 		settings.PromptVersion = PromptVersion
 	}
 	settings.Params = nil

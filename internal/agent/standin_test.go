@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -30,6 +31,10 @@ func TestMain(m *testing.M) {
 	case "lines":
 		for in := bufio.NewScanner(os.Stdin); in.Scan(); {
 			fmt.Println(wireReply(in.Text(), consult(in.Text())))
+		}
+	case "echo":
+		for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+			fmt.Println(consult(in.Text()))
 		}
 	case "claude":
 		fmt.Printf(`{"type":"result","subtype":"success","is_error":false,"result":%s,"session_id":"s",
@@ -50,7 +55,15 @@ func TestMain(m *testing.M) {
 			_, _ = agent.Ask(context.Background(), Question{})
 		}
 	case "driver":
-		consult(os.Getenv("PARK_MCP_URL") + " " + os.Getenv("PARK_PAGE_URL") + " " + os.Getenv("PARK_TASK") + " secret=" + os.Getenv("PARK_SHARE_SECRET"))
+		// It is told its exit code, and what to hand in.
+		said := consult(os.Getenv("PARK_MCP_URL") + " " + os.Getenv("PARK_PAGE_URL") + " " + os.Getenv("PARK_TASK") + " secret=" + os.Getenv("PARK_SHARE_SECRET"))
+		code, handIn, _ := strings.Cut(said, " ")
+		fmt.Println("working with", os.Getenv("TEAM_TOKEN"), "in trace", os.Getenv("TRACEPARENT"))
+		if handIn != "" {
+			_ = os.WriteFile(os.Getenv("PARK_TRANSCRIPT"), []byte(handIn), 0o600)
+		}
+		number, _ := strconv.Atoi(code)
+		os.Exit(number)
 	default:
 		os.Exit(m.Run())
 	}
@@ -58,7 +71,7 @@ func TestMain(m *testing.M) {
 
 func cliInput() string {
 	input, _ := io.ReadAll(os.Stdin)
-	return fmt.Sprintf("%q\n%s", os.Args[1:], input)
+	return fmt.Sprintf("%q\n%s\n%q", os.Args[1:], input, os.Environ())
 }
 
 // consult asks the test's mind what a stand-in program should say.
@@ -161,7 +174,7 @@ func (m *mind) programs(t *testing.T) string {
 		t.Fatal(err)
 	}
 	folder := t.TempDir()
-	for _, name := range []string{"lines", "claude", "codex", "parent", "caller", "driver"} {
+	for _, name := range []string{"lines", "echo", "claude", "codex", "parent", "caller", "driver"} {
 		if err := os.Symlink(self, filepath.Join(folder, name+filepath.Ext(strings.TrimSuffix(self, ".test")))); err != nil {
 			t.Skip("stand-in programs need symbolic links:", err)
 		}
@@ -241,6 +254,8 @@ func (m *mind) a2aHandler(t *testing.T, form string, state a2a.TaskState) http.H
 	switch form {
 	case "0.3":
 		handler, card = a2av0.NewJSONRPCHandler(agent), `{"name":"n","url":"%s","protocolVersion":"0.3.0","preferredTransport":"JSONRPC"}`
+	case "stream":
+		card = strings.Replace(card, `"name":"n"`, `"capabilities":{"streaming":true}`, 1)
 	case "REST":
 		handler, card = a2asrv.NewRESTHandler(agent), strings.Replace(card, "JSONRPC", "HTTP+JSON", 1)
 	}

@@ -53,7 +53,7 @@ func (a *attempt) host(ctx context.Context) error {
 	}
 	// Serve ends only with the Close below.
 	go func() { _ = server.Serve(listener) }()
-	left := a.subject.agent.Drive(ctx, agent.Assignment{
+	_, left := a.subject.agent.Drive(ctx, agent.Assignment{
 		MCPURL: origin + door.MCPRunsPath + runID, PageURL: origin + door.PlayPath(runID), Task: task, Acted: acted, Over: over,
 	})
 	_ = server.Close()
