@@ -5,7 +5,9 @@ package rides
 import (
 	"cmp"
 	"embed"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +36,7 @@ func Builtin() (ride.Catalog, error) {
 		if err != nil {
 			return nil, err
 		}
-		loaded, err := ride.Load(entry.Name(), source)
+		loaded, err := ride.Link(entry.Name(), source, embedded)
 		if err != nil {
 			return nil, err
 		}
@@ -47,7 +49,7 @@ func Builtin() (ride.Catalog, error) {
 	return catalog, nil
 }
 
-// File loads one ride file.
+// File loads one ride file, and what it reads from its folder.
 func File(path string) (*ride.Ride, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -58,7 +60,13 @@ func File(path string) (*ride.Ride, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ride.Load(path, source)
+	folder, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		// A file may be readable in a folder that is not, and need nothing from it.
+		return ride.Load(path, source)
+	}
+	defer folder.Close()
+	return ride.Link(path, source, folder.FS())
 }
 
 // With returns the built-in rides, followed by those in dir unless dir is empty.
@@ -67,28 +75,44 @@ func With(dir string) (ride.Catalog, error) {
 	if err != nil || dir == "" {
 		return catalog, err
 	}
+	own, err := inFolder(dir)
+	for i := 0; err == nil && i < len(own); i++ {
+		catalog, err = catalog.With(own[i])
+	}
+	return catalog, err
+}
+
+// inFolder loads the rides in dir. A file that one of them loads is part of it, and no ride.
+func inFolder(dir string) ([]*ride.Ride, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, fmt.Errorf("read the folder of rides: %w", err)
 	}
-	builtin := len(catalog)
+	var found []*ride.Ride
+	var parts []string
+	failures := map[string]error{}
 	for _, entry := range entries {
 		// Editors and macOS leave hidden files that end like their originals.
 		if entry.IsDir() || !isRideFile(entry.Name()) || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		loaded, err := File(filepath.Join(dir, entry.Name()))
-		if err != nil {
-			return nil, err
-		}
-		if catalog, err = catalog.With(loaded); err != nil {
-			return nil, err
+		if loaded, err := File(filepath.Join(dir, entry.Name())); err != nil {
+			failures[entry.Name()] = err
+		} else {
+			found, parts = append(found, loaded), append(parts, loaded.Loads...)
 		}
 	}
-	if len(catalog) == builtin {
+	// If a ride is broken, its parts cannot be told from rides, so every failure is reported.
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(failures)) {
+		if !slices.Contains(parts, name) {
+			errs = append(errs, failures[name])
+		}
+	}
+	if found == nil && errs == nil {
 		return nil, fmt.Errorf("%s holds no %s file; 'a2apark ride new' writes one", dir, Extension)
 	}
-	return catalog, nil
+	return found, errors.Join(errs...)
 }
 
 // Find returns the ride that a command line names, by its id in catalog or by its file.

@@ -33,6 +33,7 @@ type Scene struct {
 type rider interface {
 	move(Scene) (Action, error)
 	printed() []string
+	close()
 }
 
 // A Demo is an example rider on one play. It is handed JSON, as an agent is, so
@@ -59,6 +60,10 @@ func (d *Demo) Next(observation jsontext.Value, events []Event) (Action, error) 
 // Printed returns what the rider has printed since the last call.
 func (d *Demo) Printed() []string { return d.rider.printed() }
 
+// Close frees a rider that is in the middle of its program. One that is merely
+// dropped is freed by the garbage collector.
+func (d *Demo) Close() { d.rider.close() }
+
 // Demonstrate has the named rider play seed's world at the first level, to its end.
 func (r *Ride) Demonstrate(name string, seed int64) (*Play, []Step, error) {
 	return r.DemonstrateAt(name, seed, 1)
@@ -70,6 +75,7 @@ func (r *Ride) DemonstrateAt(name string, seed int64, level int) (*Play, []Step,
 	if err != nil {
 		return nil, nil, err
 	}
+	defer demo.Close()
 	play, err := r.StartAt(seed, level)
 	if err != nil {
 		return nil, nil, err

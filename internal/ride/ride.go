@@ -21,7 +21,7 @@ import (
 )
 
 // NewestEngine is the latest version of the ride language that this package implements.
-const NewestEngine = 1
+const NewestEngine = 2
 
 // MaxSeed is the largest seed. Seeds start at 0.
 const MaxSeed = script.MaxExactInt
@@ -72,7 +72,8 @@ type Ride struct {
 	Loads       []string          // the paths of the files that were linked in
 	Printed     []string          // while loading
 
-	code code
+	code    code
+	carried func() string
 }
 
 // code is one engine's side of a Ride.
@@ -99,14 +100,6 @@ type Variant struct {
 	TwinOf      []string `json:"twinOf,omitempty"`
 
 	arose starlark.Callable // nil if the trap is there from the start
-}
-
-// Load runs a ride file's declarations. Any error is a *script.Fault.
-func Load(file string, source []byte) (*Ride, error) {
-	if _, err := script.EngineOf(file, source, "ride", NewestEngine); err != nil {
-		return nil, err
-	}
-	return loadV1(file, source)
 }
 
 // A Catalog is the rides on offer, in the order in which they are listed.

@@ -42,6 +42,8 @@ func (r *rideV1) rider(name string, seed int64) rider {
 	return demo
 }
 
+func (d *riderV1) close() {}
+
 func (d *riderV1) printed() []string { return nil }
 
 func (d *riderV1) move(scene Scene) (Action, error) {

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,10 +47,21 @@ func locate(err error, file string, line int) *Fault {
 	}
 	if failed, ok := errors.AsType[*starlark.EvalError](err); ok {
 		message := strings.TrimPrefix(failed.Msg, "Starlark computation cancelled: ")
+		// A fault inside the library is most often in what the author gave it.
+		var inLibrary *Fault
 		for _, frame := range slices.Backward(failed.CallStack) {
-			if frame.Pos.Line > 0 {
+			switch {
+			case frame.Pos.Line == 0:
+			case strings.HasPrefix(frame.Pos.Filename(), LibraryPrefix):
+				inLibrary = cmp.Or(inLibrary, at(frame.Pos, message))
+			case inLibrary != nil:
+				return at(frame.Pos, fmt.Sprintf("%s (in %s:%d)", message, inLibrary.File, inLibrary.Line))
+			default:
 				return at(frame.Pos, message)
 			}
+		}
+		if inLibrary != nil {
+			return inLibrary
 		}
 	}
 	if malformed, ok := errors.AsType[syntax.Error](err); ok {

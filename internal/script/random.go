@@ -99,11 +99,19 @@ func (r *Random) choice(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.
 	if err := starlark.UnpackPositionalArgs("rng.choice", args, kwargs, 1, &from); err != nil {
 		return nil, err
 	}
-	items := slices.Collect(starlark.Elements(from))
-	if len(items) == 0 {
+	items := indexable(from)
+	if items.Len() == 0 {
 		return nil, errors.New("rng.choice: there is nothing to choose from")
 	}
-	return items[r.Below(int64(len(items)))], nil
+	return items.Index(int(r.Below(int64(items.Len())))), nil
+}
+
+// indexable spares a large table the making of every row.
+func indexable(from starlark.Iterable) starlark.Indexable {
+	if items, ok := from.(starlark.Indexable); ok {
+		return items
+	}
+	return starlark.Tuple(slices.Collect(starlark.Elements(from)))
 }
 
 func (r *Random) shuffle(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
@@ -122,12 +130,20 @@ func (r *Random) sample(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.
 	if err := starlark.UnpackPositionalArgs("rng.sample", args, kwargs, 2, &from, &count); err != nil {
 		return nil, err
 	}
-	items := slices.Collect(starlark.Elements(from))
-	if count < 0 || count > len(items) {
-		return nil, fmt.Errorf("rng.sample: cannot take %d of %d items", count, len(items))
+	items := indexable(from)
+	if count < 0 || count > items.Len() {
+		return nil, fmt.Errorf("rng.sample: cannot take %d of %d items", count, items.Len())
 	}
-	Shuffle(r, items)
-	return starlark.NewList(items[:count]), nil
+	places := make([]int, items.Len())
+	for i := range places {
+		places[i] = i
+	}
+	Shuffle(r, places)
+	sample := make([]starlark.Value, count)
+	for i := range sample {
+		sample[i] = items.Index(places[i])
+	}
+	return starlark.NewList(sample), nil
 }
 
 func (r *Random) String() string { return "<rng>" }

@@ -1,13 +1,14 @@
 // Package script runs the Starlark that rides and studies are written in. It
-// owns loading, step limits, faults, the passage between Starlark and JSON, and
-// the seeded generator. It knows nothing of rides or studies, and gives a
-// script no file, network or clock.
+// owns loading and linking, step limits, faults, the toolkit for built-ins, the
+// passage between Starlark and JSON, and the seeded generator. It knows nothing
+// of rides or studies, and gives a script no network or clock, and no file but
+// those that it links in.
 //
 // The step limit bounds interpreted loops only: a built-in can still take any
 // amount of time or memory. Run a stranger's script under package confine.
 //
-// What this package decides is part of engine version 1, and never changes
-// within it: stored runs must replay.
+// What this package decides is part of every engine that uses it, and never
+// changes: stored runs must replay.
 package script
 
 import (
@@ -35,9 +36,10 @@ const (
 // goroutines may call its functions, each through a Runner of its own.
 type Program struct {
 	Name    string
-	Source  string // as files.CleanText leaves it
+	Source  string // as files.CleanText leaves it, or the linked text
 	Digest  string // hex SHA-256 of Source
 	Globals starlark.StringDict
+	Paths   []string // of the files that Link read
 }
 
 // Digest returns what Program.Digest would be for source, without running it.
@@ -127,6 +129,20 @@ func NewRunner(host any, steps uint64) *Runner {
 	return runner
 }
 
+// OnPrint has each line that the script prints passed to show. Without it they are dropped.
+func (r *Runner) OnPrint(show func(line string)) {
+	r.thread.Print = func(_ *starlark.Thread, line string) { show(line) }
+}
+
+// Steps returns the work of all calls so far.
+func (r *Runner) Steps() uint64 { return r.thread.Steps }
+
+// Charge adds work that was done in Go to Steps.
+func (r *Runner) Charge(steps int) { r.thread.Steps += uint64(steps) }
+
+// Renew gives the call under way its whole step limit again.
+func (r *Runner) Renew() { r.thread.SetMaxExecutionSteps(r.thread.Steps + r.steps) }
+
 // Host returns the value that the calling Runner or Load was given, if it is a T.
 func Host[T any](thread *starlark.Thread) (T, bool) {
 	host, ok := thread.Local(hostKey).(T)
@@ -152,7 +168,7 @@ func (r *Runner) guard(file string, line int, work func() error) (err error) {
 		}
 	}()
 	r.thread.Uncancel()
-	r.thread.SetMaxExecutionSteps(r.thread.ExecutionSteps() + r.steps)
+	r.Renew()
 	if err := work(); err != nil {
 		return locate(err, file, line)
 	}

@@ -1,0 +1,43 @@
+package ride
+
+import (
+	"io/fs"
+
+	"github.com/a2apark/a2apark/internal/script"
+)
+
+// MaxCarriedBytes bounds what Ride.Carried returns, as a JSON string.
+const MaxCarriedBytes = script.MaxPackedBytes
+
+// Load runs the declarations of a ride that needs no folder: one file, or the
+// Source or Carried form of any ride. Any error is a *script.Fault.
+func Load(file string, source []byte) (*Ride, error) { return Link(file, source, nil) }
+
+// Link is Load for a file that may read others from its folder. The folder must
+// refuse a link that leads out of it, as the FS of an os.Root does.
+func Link(file string, source []byte, folder fs.FS) (*Ride, error) {
+	opened, err := script.Open(file, source)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := script.EngineOf(file, opened.Main(), "ride", NewestEngine)
+	if err != nil {
+		return nil, err
+	}
+	if engine == 1 {
+		return loadV1(file, source)
+	}
+	return loadV2(file, opened, folder)
+}
+
+// Digest returns the Digest that a ride loaded from source would have, without
+// running it. The source is a ride's Source or its Carried form.
+func Digest(source []byte) string { return script.LinkedDigest(source) }
+
+// Carried returns the source as evidence carries it: packed, if it is large.
+func (r *Ride) Carried() string {
+	if r.carried == nil {
+		return r.Source
+	}
+	return r.carried()
+}
