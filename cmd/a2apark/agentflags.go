@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
 // agentFlags are the flags for agent.Settings, in the bench and the lab alike.
@@ -78,12 +78,7 @@ func readSystemPrompt(path string, limit int64) (string, error) {
 
 // withFlagNames returns an error's text, with a setting called by its flag.
 func withFlagNames(err error) string {
-	wrong, ok := errors.AsType[*agent.SettingError](err)
-	if !ok {
-		return err.Error()
-	}
-	flag := "--" + strings.ReplaceAll(wrong.Setting, " ", "-")
-	return strings.Replace(err.Error(), wrong.Error(), flag+" "+wrong.Problem, 1)
+	return setting.Spell(err, func(name setting.Name) string { return "--" + strings.ReplaceAll(string(name), " ", "-") })
 }
 
 // listAgents is the part of a command's help that lists the kinds it can use.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
@@ -37,7 +37,7 @@ func safeAdapter(t testing.TB, before func(*http.Request)) string {
 			run.Request
 			Actions jsontext.Value `json:"actions"` // which the rider has no use for
 		}
-		if json.NewDecoder(r.Body).Decode(&body) != nil {
+		if json.UnmarshalRead(r.Body, &body) != nil {
 			return
 		}
 		before(r)

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/lab/display"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/script"
 	"github.com/a2apark/a2apark/studies"
@@ -38,26 +38,7 @@ func labListCommand() *cobra.Command {
 			if asJSON {
 				return printJSON(command.OutOrStdout(), all)
 			}
-			out := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-			for i, s := range all {
-				if i > 0 {
-					fmt.Fprintln(out)
-				}
-				fmt.Fprintf(out, "%s: %s\n%s\n", s.ID, files.Printable(s.Title), files.Printable(s.Summary))
-				for _, p := range s.Params {
-					help := p.Help
-					if len(p.Choices) > 0 {
-						help += " (" + study.Show(p.Choices) + ")"
-					}
-					fmt.Fprintf(out, "  --set %s=%s\t%s\n", p.Name, files.Printable(study.Show(p.Default)), files.Printable(help))
-				}
-				fmt.Fprintf(out, "  --reps %d\thow often each condition runs\n", s.Repetitions)
-				fmt.Fprintf(out, "  --agent script:%s\tthe scripted player (%s)\n", s.Players[0], strings.Join(s.Players, ","))
-				for _, measure := range s.Measures {
-					fmt.Fprintf(out, "  %s\t%s\n", measure.Name, files.Printable(measure.Meaning))
-				}
-			}
-			return unfinished(out.Flush())
+			return unfinished(display.Studies(command.OutOrStdout(), all))
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
@@ -69,11 +50,15 @@ func studyNamed(name string) (*study.Study, error) {
 	if source, ok := studies.Source(strings.ToLower(name)); ok {
 		return study.Load(strings.ToLower(name)+".star", source)
 	}
-	// UTF-16 takes twice the bytes of the source that it holds.
-	source, err := files.ReadText(name, 4*script.MaxSourceBytes)
+	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) && filepath.Ext(name) == "" {
 		return nil, fmt.Errorf("there is no study or file named %q; the built-in studies are %s", name, strings.Join(studies.IDs(), ", "))
 	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	source, err := script.Read(name, file)
+	if err != nil {
 		return nil, err
 	}
 	return study.Load(name, source)

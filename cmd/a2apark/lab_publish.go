@@ -84,7 +84,8 @@ func packLabRun(command *cobra.Command, dir string, reader *labAuditFlags, optio
 	}
 	options.Private = publish.LocalTexts(dir)
 	var archive bytes.Buffer
-	if err = publish.Write(command.Context(), &archive, run, evidence, options); command.Context().Err() != nil {
+	err = publish.Write(command.Context(), &archive, run, evidence, options)
+	if command.Context().Err() != nil {
 		err = unfinished(command.Context().Err())
 	}
 	return archive.Bytes(), err
@@ -95,7 +96,8 @@ func replaceWithZip(path string, archive []byte) error {
 	if old, err := os.Open(path); err == nil {
 		start := make([]byte, 2)
 		n, _ := old.Read(start)
-		if old.Close(); n > 0 && string(start) != "PK" {
+		old.Close()
+		if n > 0 && string(start) != "PK" {
 			return fmt.Errorf("%s exists and is no zip; name another file", path)
 		}
 	}

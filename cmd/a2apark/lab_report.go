@@ -67,12 +67,8 @@ func writeLabReport(evidence *audit.Evidence, out string) error {
 		return err
 	}
 	for name, content := range pages {
-		// A stranger's archive can make this name a hard link to a log.
-		path := filepath.Join(out, name)
-		if err := os.Remove(path); err != nil && !os.IsNotExist(err) {
-			return err
-		}
-		if err := os.WriteFile(path, content, 0o666); err != nil {
+		// The name is replaced and not written through: a stranger's archive can make it a link to a log.
+		if err := files.WriteFile(filepath.Join(out, name), content, files.Options{}); err != nil {
 			return err
 		}
 	}

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -16,17 +14,14 @@ import (
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/lab/display"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/role"
 	"github.com/a2apark/a2apark/internal/lab/trial"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
-const (
-	maxParallelTrials = 256
-	// With more conditions than this, each gets a row and not a column.
-	maxConditionColumns = 6
-)
+const maxParallelTrials = 256
 
 func labRunCommand() *cobra.Command {
 	var flags labDesignFlags
@@ -99,11 +94,11 @@ func (f *labPlayFlags) play(command *cobra.Command, work func(context.Context, t
 		}
 		_ = bar.Set(done)
 	}
-	hush := context.AfterFunc(command.Context(), func() {
+	cancelNotice := context.AfterFunc(command.Context(), func() {
 		fmt.Fprintln(command.ErrOrStderr(), "\nWaiting for the calls in flight, which are paid for. Interrupt again to give them up.")
 	})
 	result, err := work(command.Context(), f.options)
-	hush()
+	cancelNotice()
 	if bar != nil {
 		_ = bar.Clear()
 	}
@@ -111,18 +106,18 @@ func (f *labPlayFlags) play(command *cobra.Command, work func(context.Context, t
 	if result != nil && f.asJSON {
 		printed = printJSON(command.OutOrStdout(), result)
 	} else if result != nil {
-		printed = unfinished(printLabResult(command.OutOrStdout(), result))
+		printed = unfinished(display.Result(command.OutOrStdout(), result))
 	}
 	if stop, ok := errors.AsType[*trial.Unfinished](err); ok {
-		return unfinished(errors.New(files.Printable(withFlagNames(err)) + wayOn(stop, result)))
+		return unfinished(errors.New(files.Printable(withFlagNames(err)) + resumeAdvice(stop, result)))
 	} else if err != nil {
 		return err
 	}
 	return printed
 }
 
-// wayOn says how to go on with a run that has stopped.
-func wayOn(stop *trial.Unfinished, result *trial.Result) string {
+// resumeAdvice says how to go on with a run that has stopped.
+func resumeAdvice(stop *trial.Unfinished, result *trial.Result) string {
 	if result == nil {
 		return ""
 	}
@@ -142,60 +137,4 @@ func wayOn(stop *trial.Unfinished, result *trial.Result) string {
 		resume += " --retries " + strconv.Itoa(min(result.Rules.Retries+2, trial.MaxRetries))
 	}
 	return "\nEvery answer so far is kept. To go on: " + resume
-}
-
-func printLabResult(to io.Writer, result *trial.Result) error {
-	fmt.Fprintf(to, "%s\n\n", castLines(result.Agents))
-	table := [][]string{{"MEAN PER TRIAL"}, {"trials completed"}}
-	for _, measure := range result.Measures {
-		table = append(table, []string{measure.Name})
-	}
-	completed := 0
-	for _, condition := range result.Conditions {
-		completed += condition.Completed
-		table[0] = append(table[0], files.Printable(condition.Name))
-		table[1] = append(table[1], fmt.Sprintf("%d of %d", condition.Completed, condition.Planned))
-		for i, measure := range result.Measures {
-			cell := "-"
-			if mean := condition.Means[measure.Name]; mean != nil {
-				cell = strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(*mean, 'f', 6, 64), "0"), ".")
-			}
-			table[i+2] = append(table[i+2], cell)
-		}
-	}
-	if len(result.Conditions) > maxConditionColumns {
-		table = transposed(table)
-	}
-	out := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
-	for _, row := range table {
-		fmt.Fprintln(out, strings.Join(row, "\t"))
-	}
-
-	calls := result.Calls
-	fmt.Fprintf(out, "\n%d of %d trials completed. Calls: %d new, %d imported, %d in all.", completed, len(result.Trials), calls.New, calls.Imported, calls.Total)
-	if calls.Usage != (journal.Usage{}) {
-		fmt.Fprintf(out, " Tokens: %d in, %d out.", calls.Usage.InputTokens, calls.Usage.OutputTokens)
-	}
-	fmt.Fprintln(out)
-	if result.Amendments > 0 {
-		fmt.Fprintf(out, "Amendments to the design: %d.\n", result.Amendments)
-	}
-	if calls.CutOff > 0 {
-		fmt.Fprintf(out, "Answers cut off at a token limit: %d.\n", calls.CutOff)
-	}
-	if calls.ToolUse > 0 {
-		fmt.Fprintf(out, "Calls in which a program used tools: %d. It may have read what its role was never told.\n", calls.ToolUse)
-	}
-	fmt.Fprintf(out, "The records are in %s\n", result.Dir)
-	return out.Flush()
-}
-
-func transposed(table [][]string) [][]string {
-	turned := make([][]string, len(table[0]))
-	for _, row := range table {
-		for i, cell := range row {
-			turned[i] = append(turned[i], cell)
-		}
-	}
-	return turned
 }

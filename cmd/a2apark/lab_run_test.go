@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/a2apark/a2apark/internal/lab/labtest"

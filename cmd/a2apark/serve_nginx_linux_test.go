@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/a2apark/a2apark/internal/ride/ridetest"

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/a2apark/a2apark/internal/must"

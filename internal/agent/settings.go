@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
 // Settings decide how an agent behaves. They hold no secret, and this is the
@@ -80,6 +82,11 @@ type SettingError struct {
 }
 
 func (e *SettingError) Error() string { return fmt.Sprintf("the setting %q %s", e.Setting, e.Problem) }
+
+// Spelled implements setting.Error.
+func (e *SettingError) Spelled(spell func(setting.Name) string) string {
+	return spell(setting.Name(e.Setting)) + " " + e.Problem
+}
 
 // Check refuses a setting that is out of range, or that an agent of each of
 // these kinds would ignore, since a report would claim it all the same.

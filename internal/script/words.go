@@ -1,6 +1,8 @@
 package script
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"go.starlark.net/starlark"
@@ -62,12 +64,17 @@ func Statement[H any](word, where string, do func(H, Call) error) *starlark.Buil
 
 // Maker makes a word that gives an *Opaque[T].
 func Maker[T any](word string, build func(Call) (T, error)) *starlark.Builtin {
+	return MakerSaying(word, "", build)
+}
+
+// MakerSaying is Maker for a frozen vocabulary that has its own complaint about a value used as a key.
+func MakerSaying[T any](word, unhashable string, build func(Call) (T, error)) *starlark.Builtin {
 	return Expression(word, func(c Call) (starlark.Value, error) {
 		value, err := build(c)
 		if err != nil {
 			return nil, err
 		}
-		return &Opaque[T]{Word: word, Value: value, At: c.Position()}, nil
+		return &Opaque[T]{Word: word, Value: value, At: c.Position(), unhashable: unhashable}, nil
 	})
 }
 
@@ -77,6 +84,8 @@ type Opaque[T any] struct {
 	Word  string
 	Value T
 	At    syntax.Position
+
+	unhashable string
 }
 
 // Fault returns a Fault placed where the value was made.
@@ -96,7 +105,9 @@ func (o *Opaque[T]) Freeze() {}
 func (o *Opaque[T]) Truth() starlark.Bool { return true }
 
 // Hash implements starlark.Value.
-func (o *Opaque[T]) Hash() (uint32, error) { return 0, fmt.Errorf("unhashable type: %s", o.Word) }
+func (o *Opaque[T]) Hash() (uint32, error) {
+	return 0, errors.New(cmp.Or(o.unhashable, "unhashable type: "+o.Word))
+}
 
 // Opaques returns the items of a list that should all have been made by word.
 func Opaques[T any](list *starlark.List, word string) ([]*Opaque[T], error) {

@@ -1,5 +1,5 @@
 # A study to start from: one role offers a share of a pot, and the other takes
-# it or leaves both with nothing. docs/writing-studies.md explains every word.
+# it or leaves both with nothing. docs/guides/write-a-study.md goes through it.
 #
 #   a2apark lab plan FILE    shows who hears whom, and what a run would cost
 #   a2apark lab run FILE     plays it with the first scripted player

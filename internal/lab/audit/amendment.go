@@ -52,8 +52,8 @@ func (x attemptID) compare(y attemptID) int {
 	return cmp.Or(cmp.Compare(x.trial, y.trial), cmp.Compare(x.number, y.number))
 }
 
-// An era is the time under one set of rules.
-type era struct {
+// A period is the time under one set of rules.
+type period struct {
 	at      place
 	rules   Rules
 	hash    string // of the amendment that opened it
@@ -66,10 +66,10 @@ type era struct {
 }
 
 func (a *auditor) readAmendments(stamped time.Time) {
-	a.eras = []*era{{at: a.in(manifestFile), rules: a.Manifest.Rules, stamped: stamped}}
+	a.periods = []*period{{at: a.in(manifestFile), rules: a.Manifest.Rules, stamped: stamped}}
 	for number := 1; ; number++ {
 		stem := fmt.Sprintf("amendments/%03d", number)
-		at, last := a.in(stem+".json"), a.eras[number-1]
+		at, last := a.in(stem+".json"), a.periods[number-1]
 		if !a.folder.Has(at.file) {
 			return
 		}
@@ -78,17 +78,17 @@ func (a *auditor) readAmendments(stamped time.Time) {
 		if err == nil {
 			err = decode(text, &file)
 		}
-		next := &era{at: at, rules: file.After, hash: Hash(text), known: map[attemptID]knownAttempt{}}
+		next := &period{at: at, rules: file.After, hash: Hash(text), known: map[attemptID]knownAttempt{}}
 		next.stamped = a.checkCheckpoint(stem, &checkpoint{Kind: "amendment", Seq: number, Head: next.hash})
 		at.inOrder(last.stamped, next.stamped, "what it amends")
-		a.eras = append(a.eras, next)
-		if !at.holdNil("recovery.amendments", err) {
+		a.periods = append(a.periods, next)
+		if !at.expectNil("recovery.amendments", err) {
 			continue
 		}
-		at.hold("recovery.amendments", file.Format == amendmentFormat && file.Number == number && file.Prev == cmp.Or(last.hash, a.Result.Manifest),
+		at.expect("recovery.amendments", file.Format == amendmentFormat && file.Number == number && file.Prev == cmp.Or(last.hash, a.Result.Manifest),
 			"it does not follow %s", last.at.file)
-		at.hold("recovery.amendments", file.Before == last.rules, "it says that the rules were %q, and they were %q", file.Before, last.rules)
-		at.hold("recovery.amendments", file.After.Retries >= file.Before.Retries, "it lowers the retries")
+		at.expect("recovery.amendments", file.Before == last.rules, "it says that the rules were %q, and they were %q", file.Before, last.rules)
+		at.expect("recovery.amendments", file.After.Retries >= file.Before.Retries, "it lowers the retries")
 		amendment := Amendment{Number: number, At: file.At, Before: file.Before, After: file.After, Moved: slices.Sorted(maps.Keys(file.Moved)), Note: file.Note}
 		for _, known := range file.Known {
 			next.known[attemptID{known.Trial, known.Attempt}] = known
@@ -98,41 +98,41 @@ func (a *auditor) readAmendments(stamped time.Time) {
 	}
 }
 
-// eraOf returns the era of an attempt: that before the first amendment to know of it.
-func (a *auditor) eraOf(id attemptID) int {
-	for i, era := range a.eras[1:] {
-		if _, ok := era.known[id]; ok {
+// periodOf returns the period of an attempt: that before the first amendment to know of it.
+func (a *auditor) periodOf(id attemptID) int {
+	for i, period := range a.periods[1:] {
+		if _, ok := period.known[id]; ok {
 			return i
 		}
 	}
-	return len(a.eras) - 1
+	return len(a.periods) - 1
 }
 
-// checkKnown holds every amendment after an attempt to what the attempt's log says.
+// checkKnown compares what each later amendment lists of an attempt with the attempt's log.
 func (a *auditor) checkKnown(done *attempt) {
-	for _, later := range a.eras[done.era+1:] {
+	for _, later := range a.periods[done.period+1:] {
 		known := later.known[done.id]
 		delete(later.known, done.id)
-		later.at.hold("recovery.known-answers", known.Seq == done.end.Seq && known.Head == done.end.Head &&
+		later.at.expect("recovery.known-answers", known.Seq == done.end.Seq && known.Head == done.end.Head &&
 			slices.Equal(slices.Sorted(slices.Values(known.Answers)), slices.Sorted(slices.Values(done.paid))),
 			"it knows %d records and %d answers of %s, which has %d and %d; they are not the same", known.Seq, len(known.Answers), done.file, done.end.Seq, len(done.paid))
 		later.at.inOrder(done.ended, later.stamped, "the end of an attempt that it knows")
 	}
 }
 
-func (a *auditor) checkEras() {
+func (a *auditor) checkPeriods() {
 	calls := 0
-	for _, era := range a.eras {
-		calls += era.calls
-		limit := era.rules.MaxCalls
-		if limit != 0 && era.calls > 0 {
-			era.at.hold("answer.cap", calls <= limit, "%d calls were made under a cap of %d", calls, limit)
+	for _, period := range a.periods {
+		calls += period.calls
+		limit := period.rules.MaxCalls
+		if limit != 0 && period.calls > 0 {
+			period.at.expect("answer.cap", calls <= limit, "%d calls were made under a cap of %d", calls, limit)
 		}
-		for _, at := range era.capped {
-			at.hold("recovery.stop", limit != 0 && calls >= limit, "the call was refused at the cap, but only %d were made under the rules %q", calls, era.rules)
+		for _, at := range period.capped {
+			at.expect("recovery.stop", limit != 0 && calls >= limit, "the call was refused at the cap, but only %d were made under the rules %q", calls, period.rules)
 		}
-		for _, id := range slices.SortedFunc(maps.Keys(era.known), attemptID.compare) {
-			era.at.hold("recovery.known-answers", false, "it knows attempt %d at %.120q, which is not in the folder", id.number, id.trial)
+		for _, id := range slices.SortedFunc(maps.Keys(period.known), attemptID.compare) {
+			period.at.expect("recovery.known-answers", false, "it knows attempt %d at %.120q, which is not in the folder", id.number, id.trial)
 		}
 	}
 }

@@ -9,18 +9,18 @@ import (
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
 
-// checkContent checks what needs no Task, so that a call outside of any still counts.
+// checkContent checks and counts a record by itself, so that a call outside any Task still counts.
 func (a *attempt) checkContent(r *record) {
 	if r.Type == "call_started" || r.Type == "answer_imported" {
-		r.at.hold("log.content-hashes", Hash(r.Prompt) == r.PromptSHA256, "the prompt has another hash")
+		r.at.expect("log.content-hashes", Hash(r.Prompt) == r.PromptSHA256, "the prompt has another hash")
 	}
 	if r.Type == "call_finished" || r.Type == "answer_imported" {
-		r.at.hold("log.content-hashes", Hash(r.Text) == r.TextSHA256, "the text has another hash")
+		r.at.expect("log.content-hashes", Hash(r.Text) == r.TextSHA256, "the text has another hash")
 	}
 	switch r.Type {
 	case "call_started":
 		a.Counts.Calls++
-		r.at.hold("answer.invocation-ids", a.fresh("invocation", r.Invocation), "the id %.64q is empty or was used before", r.Invocation)
+		r.at.expect("answer.invocation-ids", a.firstUse("invocation", r.Invocation), "the id %.64q is empty or was used before", r.Invocation)
 	case "call_finished":
 		a.Counts.InputTokens += r.Usage.InputTokens
 		a.Counts.OutputTokens += r.Usage.OutputTokens
@@ -32,7 +32,7 @@ func (a *attempt) checkContent(r *record) {
 	}
 }
 
-// The work that a stage's Task may do. A Task that a kill cut short does the start of one.
+// The work that a stage's Task may do. A Task that a kill cut short may have done only the first part.
 var (
 	ruleWork  = []string{"", "answer_accepted"}
 	agentWork = []string{
@@ -48,10 +48,10 @@ func (a *attempt) checkAnswer(x *exchange) {
 	if x.role.Rule != "" {
 		allowed = ruleWork
 	}
-	at.hold("answer.one-call", slices.ContainsFunc(allowed, func(work string) bool { return work == done || x.task == nil && strings.HasPrefix(work, done) }),
+	at.expect("answer.one-call", slices.ContainsFunc(allowed, func(work string) bool { return work == done || x.task == nil && strings.HasPrefix(work, done) }),
 		"the Task of %s did %.300q", s.ID, done)
 	for _, r := range x.work {
-		r.at.hold("answer.one-call", r.Stage == s.ID && r.Try == q.Try && r.Invocation == x.work[0].Invocation,
+		r.at.expect("answer.one-call", r.Stage == s.ID && r.Try == q.Try && r.Invocation == x.work[0].Invocation,
 			"it is not of try %d at %s, or of another invocation than record %d", q.Try, s.ID, x.work[0].at.record)
 	}
 
@@ -84,10 +84,10 @@ func (a *attempt) followRule(x *exchange, turn *Turn) {
 	}
 	want, err := a.study.Rule(x.role.Rule, x.view())
 	if err != nil || turn.Value == nil && a.study.Fits(x.question.stage.Schema, want) != nil {
-		at.hold("answer.rules", turn.Value == nil, "the rule of %s gives no answer: %v", x.role.Name, err)
+		at.expect("answer.rules", turn.Value == nil, "the rule of %s gives no answer: %v", x.role.Name, err)
 		return
 	}
-	at.hold("answer.rules", turn.Text == string(want), "the rule of %s gives another answer: %s", x.role.Name, difference{turn.Text, string(want)})
+	at.expect("answer.rules", turn.Text == string(want), "the rule of %s gives another answer: %s", x.role.Name, difference{turn.Text, string(want)})
 }
 
 func (a *attempt) followAgent(x *exchange, turn *Turn) {
@@ -106,15 +106,15 @@ func (a *attempt) followAgent(x *exchange, turn *Turn) {
 	original, known := a.recorded[key]
 	known = known && original.Attempt < a.Number
 	if started != nil {
-		started.at.hold("answer.agent", who.Label != "" && started.Agent == who.Label && started.Model == who.Model,
+		started.at.expect("answer.agent", who.Label != "" && started.Agent == who.Label && started.Model == who.Model,
 			"it asks %.100q for the model %.100q, and the manifest has %.100q and %.100q", started.Agent, started.Model, who.Label, who.Model)
 		if a.Number > 1 {
-			started.at.hold("recovery.paid-once", !known, "attempt %d holds the answer to this prompt, in record %d", original.Attempt, original.Seq)
+			started.at.expect("recovery.paid-once", !known, "attempt %d holds the answer to this prompt, in record %d", original.Attempt, original.Seq)
 		}
 	}
 	if imported != nil {
-		imported.at.hold("recovery.imports", known && Hash(imported.Text) == original.text, "no earlier attempt has this answer to this stage, try and prompt")
-		imported.at.hold("recovery.import-source", !known || imported.From == original.origin && imported.Invocation == original.invocation,
+		imported.at.expect("recovery.imports", known && Hash(imported.Text) == original.text, "no earlier attempt has this answer to this stage, try and prompt")
+		imported.at.expect("recovery.import-source", !known || imported.From == original.origin && imported.Invocation == original.invocation,
 			"it cites %s as %.64q, and the original is %s as %.64q", imported.From, imported.Invocation, original.origin, original.invocation)
 	}
 	if answered == nil {
@@ -127,15 +127,16 @@ func (a *attempt) followAgent(x *exchange, turn *Turn) {
 		}
 	}
 	if answered.Error != "" {
-		answered.at.hold("recovery.provider-apart", answered.Text == "" && parsed == nil, "the call failed with %.40q, and yet has a text or was parsed", answered.Error)
-		if turn.Failure = "agent"; answered.Error == "study" && who.Kind == agent.Script {
+		answered.at.expect("recovery.provider-apart", answered.Text == "" && parsed == nil, "the call failed with %.40q, and yet has a text or was parsed", answered.Error)
+		turn.Failure = "agent"
+		if answered.Error == "study" && who.Kind == agent.Script {
 			turn.Failure = "study"
 		}
 		return
 	}
 	turn.Text = answered.Text
 	a.keepAnswer(s.ID, x.question.Try, answered.Text)
-	answered.at.hold("recovery.provider-apart", parsed != nil || x.task == nil, "the provider answered, and the answer was never parsed")
+	answered.at.expect("recovery.provider-apart", parsed != nil || x.task == nil, "the provider answered, and the answer was never parsed")
 	if parsed != nil {
 		a.checkParse(s, parsed, turn)
 	}
@@ -145,30 +146,30 @@ func (a *attempt) followAgent(x *exchange, turn *Turn) {
 func (a *attempt) checkParse(s *stage, parsed *record, turn *Turn) {
 	rule := cmp.Or(a.parsedUnder[s.ID], a.rules.Parse)
 	value, refusal := a.parseAnswer(turn.Text, rule, s.Schema)
-	parsed.at.hold("answer.parse", parsed.Parse == rule, "it was parsed under %.40q, and %.40q was in force", parsed.Parse, rule)
+	parsed.at.expect("answer.parse", parsed.Parse == rule, "it was parsed under %.40q, and %.40q was in force", parsed.Parse, rule)
 	if parsed.Type == "answer_rejected" {
-		parsed.at.hold("answer.parse", value == nil && parsed.Reason == refusal, "it was refused as %.40q, and the rule gives %q", parsed.Reason, cmp.Or(refusal, "a value"))
+		parsed.at.expect("answer.parse", value == nil && parsed.Reason == refusal, "it was refused as %.40q, and the rule gives %q", parsed.Reason, cmp.Or(refusal, "a value"))
 		a.Counts.Rejected++
 		turn.Failure, s.refused, s.lastText = printable(parsed.Reason), true, beginning(turn.Text)
 		return
 	}
-	if parsed.at.hold("answer.parse", value != nil, "it was accepted, and the rule refuses it as %q", refusal) {
-		parsed.at.hold("answer.parse", sameJSON(parsed.Value, value), "the text has another value: %s", difference{string(parsed.Value), string(value)})
+	if parsed.at.expect("answer.parse", value != nil, "it was accepted, and the rule refuses it as %q", refusal) {
+		parsed.at.expect("answer.parse", sameJSON(parsed.Value, value), "the text has another value: %s", difference{string(parsed.Value), string(value)})
 	}
 	a.Counts.Decisions++
 	a.parsedUnder[s.ID], turn.Value = rule, canonical(parsed.Value)
 }
 
-// checkOutcome holds the Task on the wire to what the role's records say.
+// checkOutcome compares the Task on the wire with what the role's records say.
 func (a *attempt) checkOutcome(x *exchange, turn *Turn) {
 	t, s := x.task, x.question.stage
 	if turn.Value == nil {
 		reason := t.Status.Message.Parts
-		t.at.hold("recovery.failed-tasks", t.Status.State == stateFailed && len(t.Artifacts) == 0 && len(reason) == 1 && reason[0].Text == turn.Failure,
+		t.at.expect("recovery.failed-tasks", t.Status.State == stateFailed && len(t.Artifacts) == 0 && len(reason) == 1 && reason[0].Text == turn.Failure,
 			"%s has no accepted answer, and its Task has not failed with the reason %q and no Artifact", s.ID, turn.Failure)
 		switch {
 		case turn.Failure == "cap":
-			a.eras[a.era].capped = append(a.eras[a.era].capped, t.at)
+			a.periods[a.period].capped = append(a.periods[a.period].capped, t.at)
 			fallthrough
 		case !s.refused:
 			a.failures[turn.Failure] = true
@@ -177,10 +178,10 @@ func (a *attempt) checkOutcome(x *exchange, turn *Turn) {
 		}
 		return
 	}
-	t.at.hold("recovery.failed-tasks", t.Status.State == stateCompleted, "%s has an accepted answer, and its Task is %.40q", s.ID, t.Status.State)
-	if parts := t.artifact("answer", 2); t.at.hold("answer.artifact", parts != nil, "the Task has no Artifact named answer, with a text and a value") {
-		t.at.hold("answer.artifact", parts[0].Text == turn.Text, "its text is not the answer: %s", difference{parts[0].Text, turn.Text})
-		t.at.hold("answer.artifact", sameJSON(parts[1].Data, turn.Value), "its value is not the accepted one")
+	t.at.expect("recovery.failed-tasks", t.Status.State == stateCompleted, "%s has an accepted answer, and its Task is %.40q", s.ID, t.Status.State)
+	if parts := t.artifact("answer", 2); t.at.expect("answer.artifact", parts != nil, "the Task has no Artifact named answer, with a text and a value") {
+		t.at.expect("answer.artifact", parts[0].Text == turn.Text, "its text is not the answer: %s", difference{parts[0].Text, turn.Text})
+		t.at.expect("answer.artifact", sameJSON(parts[1].Data, turn.Value), "its value is not the accepted one")
 		s.artifactID = t.Artifacts[0].ID
 	}
 	s.taskID, s.task, a.unread[t.ID] = t.ID, t.text, s

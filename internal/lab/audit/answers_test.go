@@ -54,15 +54,15 @@ func TestAwkwardAnswersAndFailedCallsAuditAndVerify(t *testing.T) {
 }
 
 func TestTheSieveFindsATextHoweverItIsSplitOrEscaped(t *testing.T) {
-	var sieve audit.Sieve
-	sieve.Add(`C:\Users\someone`, "a path")
+	var scanner audit.SecretScanner
+	scanner.Add(`C:\Users\someone`, "a path")
 	for text, want := range map[string]string{
 		`in C:\Users\someone.`: "a path", `"C:\\Users\\someone"`: "a path", `"\"C:\\\\Users\\\\someone\""`: "a path", `C:\Users\somebody`: "",
 	} {
 		for cut := range len(text) {
-			must.Get(sieve.Write([]byte(text[:cut])))
-			must.Get(sieve.Write([]byte(text[cut:])))
-			if got := sieve.Found(); got != want {
+			must.Get(scanner.Write([]byte(text[:cut])))
+			must.Get(scanner.Write([]byte(text[cut:])))
+			if got := scanner.Found(); got != want {
 				t.Errorf("%s cut at %d: found %q, want %q", text, cut, got, want)
 			}
 		}

@@ -17,16 +17,16 @@ import (
 // also bounds what a log can make the audit remember.
 const maxPerLog = 500
 
-// An attempt follows one log, a record at a time.
+// An attempt follows one log, one record at a time.
 type attempt struct {
 	*trial
 	Attempt
-	id    attemptID
-	file  string
-	whole place
-	era   int
-	rules Rules
-	// before is how this attempt must cite the last, and cited says that a later one exists.
+	id     attemptID
+	file   string
+	whole  place
+	period int
+	rules  Rules
+	// before is how this attempt must cite the previous one, and cited says that a later one exists.
 	before      citation
 	beforeEnded time.Time
 	cited       bool
@@ -54,13 +54,13 @@ type attempt struct {
 func (t *trial) newAttempt(number int, last *attempt, cited bool) *attempt {
 	id := attemptID{t.planned.ID, number}
 	a := &attempt{
-		trial: t, Attempt: Attempt{Number: number, Status: killed}, id: id, file: attemptDir(id) + "events.jsonl", era: t.eraOf(id), cited: cited,
+		trial: t, Attempt: Attempt{Number: number, Status: killed}, id: id, file: attemptDir(id) + "events.jsonl", period: t.periodOf(id), cited: cited,
 		end:   citation{Attempt: number, Head: strings.Repeat("0", 64)},
 		roles: map[string]*role{}, open: map[int]*exchange{}, exchanges: map[int]bool{},
 		byMessage: map[string]*exchange{}, byTask: map[string]*exchange{},
 		route: newRoute(t.plan), failures: map[string]bool{},
 	}
-	a.whole, a.rules = t.in(a.file), t.eras[a.era].rules
+	a.whole, a.rules = t.in(a.file), t.periods[a.period].rules
 	for i := range t.plan.Roles {
 		a.roles[t.plan.Roles[i].Name] = &role{Role: &t.plan.Roles[i]}
 	}
@@ -74,20 +74,21 @@ func (a *attempt) check(ctx context.Context) error {
 	failedBefore, following := a.failed, a.planHash != ""
 	var tail []byte
 	if !a.claim(a.file) {
-		a.whole.holdNil("log.records", errMissing)
+		a.whole.expectNil("log.records", errMissing)
 	} else {
 		var err error
 		tail, err = a.folder.Lines(a.file, maxLineBytes, func(line []byte) error {
 			r := a.readRecord(line)
 			if a.failed-failedBefore > 20*maxPerLog {
-				return errHopeless
+				return errTooManyMismatches
 			}
-			if following = following && a.failed-failedBefore <= maxPerLog; r != nil && following {
+			following = following && a.failed-failedBefore <= maxPerLog
+			if r != nil && following {
 				a.follow(r)
 			}
 			return ctx.Err()
 		})
-		if errors.Is(err, errHopeless) {
+		if errors.Is(err, errTooManyMismatches) {
 			following = false
 		} else if err != nil {
 			return err
@@ -98,8 +99,8 @@ func (a *attempt) check(ctx context.Context) error {
 	}
 	a.Counts.Records = a.end.Seq
 	last := place{a.findings, a.file, a.end.Seq}
-	last.hold("log.closed", a.cited || a.closing != nil, "the log ends with no closing record, and no later attempt cites it")
-	last.hold("log.closed", len(tail) == 0 || a.cited && a.closing == nil, "%d bytes follow the last whole record", len(tail))
+	last.expect("log.closed", a.cited || a.closing != nil, "the log ends with no closing record, and no later attempt cites it")
+	last.expect("log.closed", len(tail) == 0 || a.cited && a.closing == nil, "%d bytes follow the last whole record", len(tail))
 	if following {
 		a.finish()
 	} else {
@@ -111,10 +112,10 @@ func (a *attempt) check(ctx context.Context) error {
 	signed.Kind, signed.Seq, signed.Head = "end", a.end.Seq, a.end.Head
 	a.ended = a.checkCheckpoint(attemptDir(a.id)+"end", signed)
 	at := a.in(attemptDir(a.id) + "start.tsr")
-	at.inOrder(a.eras[a.era].stamped, started, "the rules that it ran under")
+	at.inOrder(a.periods[a.period].stamped, started, "the rules that it ran under")
 	at.inOrder(a.beforeEnded, started, "the end of the attempt before")
 	a.in(attemptDir(a.id)+"end.tsr").inOrder(started, a.ended, "its start")
-	a.eras[a.era].calls += a.Counts.Calls
+	a.periods[a.period].calls += a.Counts.Calls
 	if lost := a.Counts.Calls - len(a.paid); lost > 0 {
 		a.notes["Calls that failed or were in flight at a kill, and left no answer"] += lost
 	}
@@ -123,7 +124,7 @@ func (a *attempt) check(ctx context.Context) error {
 	return nil
 }
 
-var errHopeless = errors.New("too many mismatches")
+var errTooManyMismatches = errors.New("too many mismatches")
 
 // readRecord checks a line's place in the chain, and returns nil if it is no record.
 func (a *attempt) readRecord(line []byte) *record {
@@ -134,16 +135,16 @@ func (a *attempt) readRecord(line []byte) *record {
 	r := &record{}
 	err := decode(line, r)
 	r.at, r.hash = place{a.findings, a.file, a.end.Seq}, a.end.Head
-	if !r.at.holdNil("log.records", err) {
+	if !r.at.expectNil("log.records", err) {
 		return nil
 	}
-	r.at.hold("log.sequence", r.Seq == a.end.Seq, "it is numbered %d", r.Seq)
-	r.at.hold("log.chain", r.Prev == previous, "it does not hold the hash of the record before")
+	r.at.expect("log.sequence", r.Seq == a.end.Seq, "it is numbered %d", r.Seq)
+	r.at.expect("log.chain", r.Prev == previous, "it does not hold the hash of the record before")
 	if a.closing != nil {
-		r.at.hold("log.closed", false, "it follows the closing record")
+		r.at.expect("log.closed", false, "it follows the closing record")
 	} else if r.Type == "attempt_finished" {
 		a.closing = r
-		if r.at.hold("log.closed", r.Status == Completed || r.Status == stopped, "the status %.40q is unknown", r.Status) {
+		if r.at.expect("log.closed", r.Status == Completed || r.Status == stopped, "the status %.40q is unknown", r.Status) {
 			a.Status, a.Reason = r.Status.(string), printable(r.Reason)
 		}
 	}
@@ -152,7 +153,7 @@ func (a *attempt) readRecord(line []byte) *record {
 
 func (a *attempt) follow(r *record) {
 	if opens := r.Type == "attempt_started"; opens || r.at.record == 1 {
-		r.at.hold("design.frozen-first", opens && r.at.record == 1, "attempt_started must be the first record, and only the first")
+		r.at.expect("design.frozen-first", opens && r.at.record == 1, "attempt_started must be the first record, and only the first")
 	}
 	switch r.Type {
 	case "attempt_started":
@@ -171,19 +172,19 @@ func (a *attempt) follow(r *record) {
 		a.messageDropped(r)
 	case "attempt_finished":
 	default:
-		r.at.hold("log.records", false, "the type %.40q is unknown", r.Type)
+		r.at.expect("log.records", false, "the type %.40q is unknown", r.Type)
 	}
 }
 
 func (a *attempt) checkOpening(r *record) {
-	r.at.hold("design.in-log", r.Trial == a.id.trial && r.Attempt == a.Number, "it is the log of attempt %d at %.120q", r.Attempt, r.Trial)
-	r.at.hold("design.in-log", r.Manifest == a.Result.Manifest, "it names the manifest %.64q, and this one is %s", r.Manifest, a.Result.Manifest)
-	r.at.hold("design.in-log", r.Plan == a.planHash, "it names the plan %.64q, and the trial's is %s", r.Plan, a.planHash)
+	r.at.expect("design.in-log", r.Trial == a.id.trial && r.Attempt == a.Number, "it is the log of attempt %d at %.120q", r.Attempt, r.Trial)
+	r.at.expect("design.in-log", r.Manifest == a.Result.Manifest, "it names the manifest %.64q, and this one is %s", r.Manifest, a.Result.Manifest)
+	r.at.expect("design.in-log", r.Plan == a.planHash, "it names the plan %.64q, and the trial's is %s", r.Plan, a.planHash)
 	if a.Number > 1 || r.Previous != (citation{}) {
-		r.at.hold("recovery.cites", r.Previous == a.before, "it cites %s, and the folder has %s", r.Previous, a.before)
+		r.at.expect("recovery.cites", r.Previous == a.before, "it cites %s, and the folder has %s", r.Previous, a.before)
 	}
-	r.at.hold("recovery.amendments", r.Rules == a.rules && r.Amendment == a.eras[a.era].hash,
-		"it ran under %q by the amendment %.64q, and %s sets %q", r.Rules, r.Amendment, a.eras[a.era].at.file, a.rules)
+	r.at.expect("recovery.amendments", r.Rules == a.rules && r.Amendment == a.periods[a.period].hash,
+		"it ran under %q by the amendment %.64q, and %s sets %q", r.Rules, r.Amendment, a.periods[a.period].at.file, a.rules)
 	if r.Program != a.Manifest.Program.SHA256 {
 		a.notes["Attempts run by another build of the program than the one that froze the design"]++
 	}
@@ -193,7 +194,7 @@ func (a *attempt) checkOpening(r *record) {
 func (a *attempt) finish() {
 	for _, number := range slices.Sorted(maps.Keys(a.open)) {
 		x := a.open[number]
-		x.request.at.hold("http.pairs", a.cited && a.Status != Completed, "the request has no response")
+		x.request.at.expect("http.pairs", a.cited && a.Status != Completed, "the request has no response")
 		a.checkWork(x)
 	}
 	switch a.Status {
@@ -202,27 +203,27 @@ func (a *attempt) finish() {
 	case stopped:
 		_, unmeasurable := a.measure()
 		borneOut := a.failures[a.Reason] || a.Reason == "interrupted" || a.Reason == "internal" || a.Reason == "study" && unmeasurable != nil
-		a.closing.at.hold("recovery.stop", borneOut, "the records do not bear out the reason %.40q", a.Reason)
+		a.closing.at.expect("recovery.stop", borneOut, "the records do not bear out the reason %.40q", a.Reason)
 	}
 }
 
 func (a *attempt) checkCompleted(at place) {
 	a.advance(at, len(a.plan.Phases))
 	for _, planned := range a.plan.Roles {
-		at.hold("card.fetched", a.roles[planned.Name].fetched, "the card of %s was never fetched", planned.Name)
+		at.expect("card.fetched", a.roles[planned.Name].fetched, "the card of %s was never fetched", planned.Name)
 	}
 	got, stages := a.Counts, len(a.stages)
 	tasks := stages + got.Rejected + a.deliveriesDue
-	at.hold("http.totals", got.CardFetches == len(a.roles) && got.Tasks == tasks && got.GetTasks == stages && got.HTTPPairs == len(a.roles)+tasks+stages,
+	at.expect("http.totals", got.CardFetches == len(a.roles) && got.Tasks == tasks && got.GetTasks == stages && got.HTTPPairs == len(a.roles)+tasks+stages,
 		"there are %d card fetches, %d Tasks, %d GetTask calls and %d pairs, where %d, %d, %d and %d are due",
 		got.CardFetches, got.Tasks, got.GetTasks, got.HTTPPairs, len(a.roles), tasks, stages, len(a.roles)+tasks+stages)
 
 	answers, err := a.measure()
 	if answers == nil {
 		a.skip("a stage of a completed trial has no answer", "answer.measures")
-	} else if at.holdNil("answer.measures", err) {
+	} else if at.expectNil("answer.measures", err) {
 		got, want := encode(a.closing.Measures), encode(a.measures)
-		at.hold("answer.measures", got == want, "the study computes other measures: %s", difference{got, want})
+		at.expect("answer.measures", got == want, "the study computes other measures: %s", difference{got, want})
 		if a.options.Transcripts {
 			a.charts, a.chartError = a.study.Charts(a.planned, a.plan, answers)
 		}

@@ -59,8 +59,8 @@ type auditor struct {
 	roots   *x509.CertPool
 	private *privateFiles // nil in a package
 
-	// eras[0] is the time under the manifest's rules, and eras[n] under amendment n.
-	eras    []*era
+	// periods[0] is the time under the manifest's rules, and periods[n] under amendment n.
+	periods []*period
 	used    map[usedID]bool
 	models  map[string]bool
 	files   map[string]bool
@@ -73,8 +73,8 @@ type auditor struct {
 
 type usedID struct{ kind, id string }
 
-// fresh tells whether id is a new one of its kind in the run.
-func (a *auditor) fresh(kind, id string) bool {
+// firstUse tells whether id is a new one of its kind in the run.
+func (a *auditor) firstUse(kind, id string) bool {
 	seen := a.used[usedID{kind, id}]
 	a.used[usedID{kind, id}] = true
 	return id != "" && !seen
@@ -119,7 +119,7 @@ func (a *auditor) audit(ctx context.Context) error {
 			return err
 		}
 	}
-	a.checkEras()
+	a.checkPeriods()
 	a.checkClosings()
 	a.checkNoExtras()
 	a.checkNoHiddenCalls()
@@ -165,6 +165,6 @@ func (missingError) Is(target error) bool { return target == fs.ErrNotExist }
 // inOrder checks two stamps, unless either is absent or not to be believed.
 func (p place) inOrder(earlier, later time.Time, what string) {
 	if !earlier.IsZero() && !later.IsZero() {
-		p.hold("signature.stamp-order", !later.Before(earlier), "it was stamped at %s, before %s at %s", later.Format(time.RFC3339), what, earlier.Format(time.RFC3339))
+		p.expect("signature.stamp-order", !later.Before(earlier), "it was stamped at %s, before %s at %s", later.Format(time.RFC3339), what, earlier.Format(time.RFC3339))
 	}
 }

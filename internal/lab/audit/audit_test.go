@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/journal"

@@ -24,14 +24,14 @@ type role struct {
 
 func (a *attempt) roleStarted(r *record) {
 	who := a.roles[r.Role]
-	if !r.at.hold("card.endpoints", who != nil && who.origin == "", "%.60q is no role of the plan, or started twice", r.Role) {
+	if !r.at.expect("card.endpoints", who != nil && who.origin == "", "%.60q is no role of the plan, or started twice", r.Role) {
 		return
 	}
 	taken := originOf(r.URL) == ""
 	for _, other := range a.roles {
 		taken = taken || other.origin == originOf(r.URL)
 	}
-	r.at.hold("card.endpoints", !taken, "%.100q is no endpoint, or is another role's", r.URL)
+	r.at.expect("card.endpoints", !taken, "%.100q is no endpoint, or is another role's", r.URL)
 	who.origin, who.card = originOf(r.URL), r.Card
 }
 
@@ -45,8 +45,8 @@ func originOf(address string) string {
 
 func (a *attempt) cardRequest(x *exchange) {
 	r, who := x.request, x.role
-	r.at.hold("card.fetched", r.URL == who.origin+cardPath && !who.asked, "%.100q is not the one fetch of the card of %s", r.URL, who.Name)
-	r.at.hold("http.bodies", r.Body == "" && r.BodyBase64 == "", "a GET has a body")
+	r.at.expect("card.fetched", r.URL == who.origin+cardPath && !who.asked, "%.100q is not the one fetch of the card of %s", r.URL, who.Name)
+	r.at.expect("http.bodies", r.Body == "" && r.BodyBase64 == "", "a GET has a body")
 	who.asked = true
 }
 
@@ -64,11 +64,11 @@ func (a *attempt) cardResponse(x *exchange, r *record) {
 	}
 	who := x.role
 	who.fetched = true
-	r.at.hold("card.unchanged", sameJSON([]byte(r.Body), who.card), "it is not the card that %s recorded", who.Name)
+	r.at.expect("card.unchanged", sameJSON([]byte(r.Body), who.card), "it is not the card that %s recorded", who.Name)
 	offered := card.Interfaces
-	r.at.hold("card.interface", len(offered) == 1 && offered[0].Binding == "JSONRPC" && offered[0].Version == "1.0", "the card offers %q", offered)
+	r.at.expect("card.interface", len(offered) == 1 && offered[0].Binding == "JSONRPC" && offered[0].Version == "1.0", "the card offers %q", offered)
 	if len(offered) > 0 {
 		who.url = offered[0].URL
-		r.at.hold("card.url", originOf(who.url) == who.origin, "the card leads to %.100q, away from the endpoint of %s", who.url, who.Name)
+		r.at.expect("card.url", originOf(who.url) == who.origin, "the card leads to %.100q, away from the endpoint of %s", who.url, who.Name)
 	}
 }

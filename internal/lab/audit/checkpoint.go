@@ -37,7 +37,7 @@ func (a *auditor) checkSigner() time.Time {
 	if err == nil && published[id] == nil {
 		err = fmt.Errorf("it lacks the manifest's key %.64q", id)
 	}
-	a.in(keysFile).holdNil("signature.valid", err)
+	a.in(keysFile).expectNil("signature.valid", err)
 	// An id is its key's thumbprint, so either set gives the same key for it.
 	a.keys = sign.KeySet{}
 	for _, set := range []sign.KeySet{published, a.options.Keys} {
@@ -48,12 +48,12 @@ func (a *auditor) checkSigner() time.Time {
 	if a.options.Keys == nil {
 		a.skip("no --key was given, and a key from the folder itself proves only self-consistency", "signature.signer")
 	} else {
-		a.in(manifestFile).hold("signature.signer", a.options.Keys[id] != nil, "the run's key %.64q is not among those given", id)
+		a.in(manifestFile).expect("signature.signer", a.options.Keys[id] != nil, "the run's key %.64q is not among those given", id)
 	}
 	if a.roots == nil && a.Manifest.Stamped {
 		a.skip("no --tsa-root was given", "signature.stamp-authority", "signature.stamp-order")
 	} else if a.roots != nil && !a.Manifest.Stamped {
-		a.in(manifestFile).hold("signature.stamp-authority", false, "a root was given, but the run has no stamps")
+		a.in(manifestFile).expect("signature.stamp-authority", false, "a root was given, but the run has no stamps")
 	}
 	a.Result.StampedAt = a.checkCheckpoint("manifest", &checkpoint{Kind: "manifest", Head: a.Result.Manifest})
 	return a.Result.StampedAt
@@ -78,18 +78,18 @@ func (a *auditor) signed(name string, purpose sign.Purpose, payload any) ([]byte
 	return text, err
 }
 
-// checkCheckpoint checks stem.jws and stem.tsr, and fills in what of want only
-// the token knows. It returns the stamp's time if the reader's root vouches for
+// checkCheckpoint compares stem.jws with want, and checks stem.tsr. The fields
+// that only the token can give are copied into want. It returns the stamp's time if the reader's root vouches for
 // it, and otherwise the zero time.
 func (a *auditor) checkCheckpoint(stem string, want *checkpoint) time.Time {
 	at := a.in(stem + ".jws")
 	a.claim(at.file)
 	var got checkpoint
 	token, err := a.signed(at.file, checkpointPurpose, &got)
-	if at.holdNil("signature.valid", err) {
+	if at.expectNil("signature.valid", err) {
 		want.Format, want.Manifest, want.Late, want.Attempts = checkpointFormat, a.Result.Manifest, got.Late, got.Attempts
 		says, due := encode(got), encode(want)
-		at.hold("signature.heads", says == due, "it vouches for something else: %s", difference{says, due})
+		at.expect("signature.heads", says == due, "it vouches for something else: %s", difference{says, due})
 		if got.Late {
 			a.notes["Attempts whose end was signed only at a later resume"]++
 		}
@@ -104,8 +104,8 @@ func (a *auditor) checkCheckpoint(stem string, want *checkpoint) time.Time {
 	if err == nil {
 		_, err = readStamp(response, token, nil)
 	}
-	if at.holdNil("signature.stamps", err) && a.roots != nil {
-		if when, err := readStamp(response, token, a.roots); at.holdNil("signature.stamp-authority", err) {
+	if at.expectNil("signature.stamps", err) && a.roots != nil {
+		if when, err := readStamp(response, token, a.roots); at.expectNil("signature.stamp-authority", err) {
 			return when.UTC()
 		}
 	}

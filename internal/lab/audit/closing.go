@@ -35,17 +35,17 @@ func (a *auditor) checkClosings() {
 			id := attemptID{claimed.Trial, claimed.Attempt}
 			found, there := a.endings[id]
 			listed[id] = true
-			at.hold("signature.closings", there && found.Seq == claimed.Seq && found.Head == claimed.Head,
+			at.expect("signature.closings", there && found.Seq == claimed.Seq && found.Head == claimed.Head,
 				"it lists attempt %d at %.120q with %d records; that log is gone or ends otherwise", id.number, id.trial, claimed.Seq)
 			at.inOrder(found.stamped, stamped, "the end of an attempt that it lists")
 		}
 		head, _ = a.folder.Digest(at.file) // one that cannot be read has failed above
 		last = stamped
 	}
-	if !at.hold("signature.closings", listed != nil, "the run has no closing; if it was killed, 'a2apark lab resume' writes one") {
+	if !at.expect("signature.closings", listed != nil, "the run has no closing; if it was killed, 'a2apark lab resume' writes one") {
 		return
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(a.endings), attemptID.compare) {
-		at.hold("signature.closings", listed[id], "the last closing does not list attempt %d at %s; if the run was killed, 'a2apark lab resume' writes a new one", id.number, id.trial)
+		at.expect("signature.closings", listed[id], "the last closing does not list attempt %d at %s; if the run was killed, 'a2apark lab resume' writes a new one", id.number, id.trial)
 	}
 }

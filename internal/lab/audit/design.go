@@ -40,7 +40,7 @@ func (a *auditor) readManifest() error {
 		return fmt.Errorf("%s names the preregistration %.200q, which is no file of a run", manifestFile, m.Preregistration)
 	}
 	for _, trial := range m.Trials {
-		if !idPattern.MatchString(trial.ID) || !a.fresh("trial", trial.ID) {
+		if !idPattern.MatchString(trial.ID) || !a.firstUse("trial", trial.ID) {
 			return fmt.Errorf("%s names the trial %.200q, which is repeated or is no plain name", manifestFile, trial.ID)
 		}
 	}
@@ -63,28 +63,28 @@ func (a *auditor) checkDesign() {
 	}
 	for _, name := range frozen {
 		a.claim(name)
-		a.in(name).holdDigest("design.files", a, m.Files[name])
+		a.in(name).expectDigest("design.files", a, m.Files[name])
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
 		if !a.files[name] && !slices.Contains(frozen, name) {
-			a.in(manifestFile).hold("design.files", false, "it lists %.200q, which is no file of this design", name)
+			a.in(manifestFile).expect("design.files", false, "it lists %.200q, which is no file of this design", name)
 		}
 	}
-	if !a.in(studyFile).holdNil("design.study", a.loadStudy()) && a.study == nil {
+	if !a.in(studyFile).expectNil("design.study", a.loadStudy()) && a.study == nil {
 		a.skip("the study does not load", "design.trials", "design.plans", "answer.rules", "answer.scripted", "answer.measures")
 		return
 	}
-	a.in(manifestFile).holdNil("design.trials", a.compareTrials())
+	a.in(manifestFile).expectNil("design.trials", a.compareTrials())
 }
 
-// holdDigest compares the place's file with a listed hash.
-func (p place) holdDigest(check string, a *auditor, want string) {
+// expectDigest compares the place's file with a listed hash.
+func (p place) expectDigest(check string, a *auditor, want string) {
 	if !a.folder.Has(p.file) {
-		p.holdNil(check, errMissing)
+		p.expectNil(check, errMissing)
 	} else if got, err := a.folder.Digest(p.file); err != nil {
-		p.holdNil(check, err)
+		p.expectNil(check, err)
 	} else {
-		p.hold(check, got == want, "its hash is %s, and %.64q is listed", got, want)
+		p.expect(check, got == want, "its hash is %s, and %.64q is listed", got, want)
 	}
 }
 
@@ -141,15 +141,15 @@ func (a *auditor) readPlan(trial study.Trial) (*study.Plan, string) {
 		err = usable(plan)
 	}
 	if err != nil {
-		at.holdNil("design.plans", err)
+		at.expectNil("design.plans", err)
 		return nil, ""
 	}
 	if a.study != nil {
 		if generated, err := a.study.Plan(trial, a.Manifest.Seed); err != nil {
-			at.holdNil("design.plans", err)
+			at.expectNil("design.plans", err)
 		} else {
 			want := encode(generated)
-			at.hold("design.plans", bytes.Equal(text, []byte(want)), "the study generates another plan: %s", difference{string(text), want})
+			at.expect("design.plans", bytes.Equal(text, []byte(want)), "the study generates another plan: %s", difference{string(text), want})
 		}
 	}
 	return plan, Hash(text)
@@ -175,7 +175,7 @@ func (a *auditor) checkNoExtras() {
 		for _, name := range a.folder.Names(dir) {
 			// File browsers leave hidden files wherever they have looked.
 			if !strings.HasSuffix(name, "/.DS_Store") {
-				a.in(name).hold("design.no-extras", a.files[name], "the design calls for no such file")
+				a.in(name).expect("design.no-extras", a.files[name], "the design calls for no such file")
 			}
 		}
 	}

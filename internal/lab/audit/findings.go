@@ -35,8 +35,8 @@ type place struct {
 
 func (f *findings) in(file string) place { return place{f, file, 0} }
 
-// hold counts one comparison of a check, which failed unless ok, and returns ok.
-func (p place) hold(name string, ok bool, format string, args ...any) bool {
+// expect counts one comparison of a check, which failed unless ok, and returns ok.
+func (p place) expect(name string, ok bool, format string, args ...any) bool {
 	check := p.byName[name]
 	check.Made++
 	p.made++
@@ -44,14 +44,15 @@ func (p place) hold(name string, ok bool, format string, args ...any) bool {
 		return true
 	}
 	p.failed++
-	if check.Mismatches++; check.Mismatches <= maxShown {
+	check.Mismatches++
+	if check.Mismatches <= maxShown {
 		p.shown = append(p.shown, Mismatch{name, printable(p.file), p.record, printable(fmt.Sprintf(format, args...))})
 	}
 	return false
 }
 
-// holdNil is hold for a step that must give no error.
-func (p place) holdNil(name string, err error) bool { return p.hold(name, err == nil, "%v", err) }
+// expectNil is expect for a step that must give no error.
+func (p place) expectNil(name string, err error) bool { return p.expect(name, err == nil, "%v", err) }
 
 // skip marks checks as not made everywhere. A name that ends in a dot stands for a group.
 func (f *findings) skip(reason string, names ...string) {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/journal"
@@ -109,7 +109,7 @@ func (f *forgery) sealLog(attempt int) {
 				delete(r, name)
 			}
 		}
-		line := f.rename(must.Get(json.Marshal(r)))
+		line := f.rename(must.Get(json.Marshal(r, json.Deterministic(true))))
 		prev, log = audit.Hash(line), append(append(log, line...), '\n')
 		f.renamed[original["was"].(string)] = prev
 	}
@@ -140,7 +140,7 @@ func (f *forgery) seal() {
 			}
 		}
 	}
-	f.files[audit.PublicationFile] = must.Get(json.Marshal(p))
+	f.files[audit.PublicationFile] = must.Get(json.Marshal(p, json.Deterministic(true)))
 	seal := audit.Seal{Format: audit.PublicationFormat, Publication: audit.Hash(f.files[audit.PublicationFile])}
 	f.files[audit.SignatureFile] = []byte(must.Get(key.Sign(audit.PublicationPurpose, must.Get(json.Marshal(seal)))))
 }
@@ -188,7 +188,7 @@ func (f *forgery) in(attempt int, kind string, texts ...string) record {
 		if r["type"] != kind {
 			continue
 		}
-		line := strings.ReplaceAll(string(must.Get(json.Marshal(r))), `\`, "")
+		line := strings.ReplaceAll(string(must.Get(json.Marshal(r, json.Deterministic(true)))), `\`, "")
 		if !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(line, text) }) {
 			return r
 		}
@@ -230,14 +230,14 @@ func (f *forgery) exchange(request record) []record {
 // everywhere replaces a text in every record of the last attempt.
 func (f *forgery) everywhere(old, now any) {
 	for _, r := range f.logs[len(f.logs)-1] {
-		must.Do(json.Unmarshal(bytes.ReplaceAll(must.Get(json.Marshal(r)), []byte(old.(string)), []byte(now.(string))), &r))
+		must.Do(json.Unmarshal(bytes.ReplaceAll(must.Get(json.Marshal(r, json.Deterministic(true))), []byte(old.(string)), []byte(now.(string))), &r))
 	}
 }
 
 // edit changes a field's text, or else its JSON, and the hash that stands beside it.
 func (r record) edit(field, pattern, with string) {
 	if text, ok := r[field].(string); !ok {
-		r[field] = jsontext.Value(swap(string(must.Get(json.Marshal(r[field]))), pattern, with))
+		r[field] = jsontext.Value(swap(string(must.Get(json.Marshal(r[field], json.Deterministic(true)))), pattern, with))
 	} else if r[field] = swap(text, pattern, with); r[field+"Sha256"] != nil {
 		r[field+"Sha256"] = audit.Hash(r[field].(string))
 	}

@@ -22,7 +22,8 @@ func (a *auditor) parseAnswer(text, rule string, schema jsontext.Value) (value j
 	if inside := fenced.FindStringSubmatch(text); inside != nil && rule == "fence" {
 		text = inside[1]
 	}
-	if value = canonical([]byte(text)); value == nil || !withinLimits(text) {
+	value = canonical([]byte(text))
+	if value == nil || !withinLimits(text) {
 		return nil, "not_json"
 	}
 	if a.schemas.Fits(schema, value) != nil {

@@ -12,10 +12,10 @@ import (
 // shortestSecret is the length below which a text turns up by chance.
 const shortestSecret = 8
 
-// A Sieve finds private texts in what is written to it, in one pass however many there are.
-type Sieve struct {
+// A SecretScanner finds private texts in what is written to it, in one pass however many there are.
+type SecretScanner struct {
 	byStart map[uint64][]secret
-	// hint has a bit for each start, which spares the map nearly every byte.
+	// hint is a Bloom filter of the secrets' first bytes, so that most positions need no map look-up.
 	hint    []uint64
 	longest int
 	window  []byte
@@ -31,9 +31,9 @@ const hintBits = 24
 
 func hintOf(start uint64) uint64 { return start * 0x9e3779b97f4a7c15 >> (64 - hintBits) }
 
-// Add makes the sieve look for text: as it is, and escaped once or twice, as
+// Add makes the scanner look for text: as it is, and escaped once or twice, as
 // JSON in a logged body is. what says what it is, without giving it away.
-func (s *Sieve) Add(text, what string) {
+func (s *SecretScanner) Add(text, what string) {
 	if len(text) < shortestSecret {
 		return
 	}
@@ -53,7 +53,7 @@ func (s *Sieve) Add(text, what string) {
 	}
 }
 
-func (s *Sieve) Write(more []byte) (int, error) {
+func (s *SecretScanner) Write(more []byte) (int, error) {
 	if s.byStart == nil || s.found != "" {
 		return len(more), nil
 	}
@@ -75,7 +75,7 @@ func (s *Sieve) Write(more []byte) (int, error) {
 }
 
 // Found says what was among the bytes written since it was last called, or "".
-func (s *Sieve) Found() string {
+func (s *SecretScanner) Found() string {
 	found := s.found
 	s.found, s.window = "", s.window[:0]
 	return found
@@ -93,8 +93,8 @@ func (a *auditor) checkPrivateValues() error {
 		a.skip("it needs private/, which says what to look for", "publication.no-private-values")
 		return nil
 	}
-	var sieve Sieve
-	sieve.Add(a.private.Salt, "the salt of the fingerprints")
+	var scanner SecretScanner
+	scanner.Add(a.private.Salt, "the salt of the fingerprints")
 	for _, fingerprint := range slices.Sorted(maps.Keys(a.private.Agents)) {
 		spec := a.private.Agents[fingerprint]
 		if likeARole.MatchString(spec) {
@@ -103,17 +103,17 @@ func (a *auditor) checkPrivateValues() error {
 		// A model's name is public, and so is a bare word.
 		switch kind, target, _ := strings.Cut(spec, ":"); strings.ToLower(kind) {
 		case "http", "https":
-			sieve.Add(spec, "an agent's address")
+			scanner.Add(spec, "an agent's address")
 		case "exec", "a2a":
 			if strings.ContainsAny(target, `/\ `) {
-				sieve.Add(target, "an agent's address or command")
+				scanner.Add(target, "an agent's address or command")
 			}
 		}
 	}
 	slices.Sort(a.private.nativeIDs)
 	for _, id := range slices.Compact(a.private.nativeIDs) {
 		if distinctive(id) {
-			sieve.Add(id, "a provider's native id")
+			scanner.Add(id, "a provider's native id")
 		}
 	}
 	for _, name := range a.Files {
@@ -121,11 +121,11 @@ func (a *auditor) checkPrivateValues() error {
 		if name == a.Manifest.Preregistration {
 			continue
 		}
-		if err := a.folder.Copy(&sieve, name); err != nil {
+		if err := a.folder.Copy(&scanner, name); err != nil {
 			return err
 		}
-		found := sieve.Found()
-		a.in(name).hold("publication.no-private-values", found == "", "it holds %s", found)
+		found := scanner.Found()
+		a.in(name).expect("publication.no-private-values", found == "", "it holds %s", found)
 	}
 	return nil
 }

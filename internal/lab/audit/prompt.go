@@ -81,10 +81,10 @@ func (x *exchange) promptParts() (opening, history, request string) {
 func (x *exchange) checkPrompt(r *record) {
 	opening, history, request := x.promptParts()
 	want := opening + history + request
-	r.at.hold("boundary.prompt", r.Prompt == want, "the prompt of %s is not the rebuilt one: %s", x.role.Name, difference{r.Prompt, want})
+	r.at.expect("boundary.prompt", r.Prompt == want, "the prompt of %s is not the rebuilt one: %s", x.role.Name, difference{r.Prompt, want})
 	rest, own := strings.CutPrefix(r.Prompt, opening)
-	if r.at.hold("boundary.briefs", own && !strings.HasPrefix(rest, "Your facts:"), "%s is not given its own brief and facts alone: %s", x.role.Name, difference{r.Prompt, want}) {
-		r.at.hold("boundary.history", strings.HasPrefix(rest, history+"Now, in round "), "%s is shown another past than its own: %s", x.role.Name, difference{r.Prompt, want})
+	if r.at.expect("boundary.briefs", own && !strings.HasPrefix(rest, "Your facts:"), "%s is not given its own brief and facts alone: %s", x.role.Name, difference{r.Prompt, want}) {
+		r.at.expect("boundary.history", strings.HasPrefix(rest, history+"Now, in round "), "%s is shown another past than its own: %s", x.role.Name, difference{r.Prompt, want})
 	}
 }
 
@@ -92,7 +92,8 @@ func (x *exchange) checkPrompt(r *record) {
 func beginning(text string) string {
 	count := 0
 	for at := range text {
-		if count++; count > recalledRunes {
+		count++
+		if count > recalledRunes {
 			return strings.Clone(text[:at])
 		}
 	}

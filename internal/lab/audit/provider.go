@@ -33,7 +33,7 @@ func (a *auditor) openPrivate() {
 		err = decode(text, private)
 	}
 	if err != nil {
-		a.in(setupFile).holdNil("publication.no-private-values", err)
+		a.in(setupFile).expectNil("publication.no-private-values", err)
 		return
 	}
 	a.private = private
@@ -41,7 +41,7 @@ func (a *auditor) openPrivate() {
 
 const needsPrivate = "it needs the providers' raw output in private/, which only the experimenter has"
 
-// checkProvider holds a call_finished to whoever answered.
+// checkProvider compares a call_finished with what the player or the provider gave.
 func (a *attempt) checkProvider(x *exchange, who Agent, r *record) {
 	for _, model := range r.ModelsReported {
 		a.models[printable(model)] = true
@@ -52,15 +52,15 @@ func (a *attempt) checkProvider(x *exchange, who Agent, r *record) {
 	if player, scripted := strings.CutPrefix(who.Label, "script:"); scripted {
 		if a.study != nil && (r.Error == "" || r.Error == "study") {
 			want, err := a.study.Play(player, x.view())
-			r.at.hold("answer.scripted", r.Text == want && (err != nil) == (r.Error != ""), "the player %.60q answers otherwise: %s", player, difference{r.Text, want})
+			r.at.expect("answer.scripted", r.Text == want && (err != nil) == (r.Error != ""), "the player %.60q answers otherwise: %s", player, difference{r.Text, want})
 		}
 		return
 	}
 	program := who.Kind == agent.ClaudeCode || who.Kind == agent.Codex
 	if program {
-		r.at.hold("answer.no-tools", len(r.ToolUse) == 0, "%s used %.40q, and may have read what it was not told", x.role.Name, r.ToolUse)
+		r.at.expect("answer.no-tools", len(r.ToolUse) == 0, "%s used %.40q, and may have read what it was not told", x.role.Name, r.ToolUse)
 		for _, id := range r.NativeIDs {
-			r.at.hold("answer.native-ids", a.fresh("native", id), "the native id with the fingerprint %.64q was in an earlier call", id)
+			r.at.expect("answer.native-ids", a.firstUse("native", id), "the native id with the fingerprint %.64q was in an earlier call", id)
 		}
 	}
 	if a.private == nil {
@@ -83,12 +83,12 @@ func (a *attempt) checkRaw(kind agent.Kind, r *record) {
 	if err == nil {
 		err = decode(text, &call)
 	}
-	if !r.at.holdNil("answer.raw", err) {
+	if !r.at.expectNil("answer.raw", err) {
 		a.skip("a provider's raw output is missing", "answer.provider-facts")
 		return
 	}
 	a.private.nativeIDs = append(a.private.nativeIDs, call.NativeIDs...)
-	r.at.hold("answer.raw", r.Raw == Hash(call.Raw) || r.Raw == "" && len(call.Raw) == 0, "%s holds other output than the log names", name)
+	r.at.expect("answer.raw", r.Raw == Hash(call.Raw) || r.Raw == "" && len(call.Raw) == 0, "%s holds other output than the log names", name)
 	given, err := reading.Read(r.Reading, string(kind), call.Raw)
 	if err != nil {
 		a.skip(err.Error(), "answer.raw", "answer.provider-facts")
@@ -101,20 +101,20 @@ func (a *attempt) checkRaw(kind agent.Kind, r *record) {
 		}
 		return
 	}
-	r.at.hold("answer.raw", given.Answered && given.Text == r.Text, "the output in %s yields another answer: %s", name, difference{r.Text, given.Text})
+	r.at.expect("answer.raw", given.Answered && given.Text == r.Text, "the output in %s yields another answer: %s", name, difference{r.Text, given.Text})
 	fingerprints := make([]string, len(given.NativeIDs))
 	for i, id := range given.NativeIDs {
 		fingerprints[i] = hex.EncodeToString(sign.MAC(a.private.Salt, id))
 	}
-	r.at.hold("answer.provider-facts", slices.Equal(given.Models, r.ModelsReported), "the provider reported the models %.100q, and the log has %.100q", given.Models, r.ModelsReported)
-	r.at.hold("answer.provider-facts", slices.Equal(given.ToolUse, r.ToolUse), "the provider reported the tools %.40q, and the log has %.40q", given.ToolUse, r.ToolUse)
-	r.at.hold("answer.provider-facts", usage{given.InputTokens, given.OutputTokens} == r.Usage && given.CutOff == r.CutOff && slices.Equal(fingerprints, r.NativeIDs), "the usage, the cut-off or the native ids are not those in %s", name)
+	r.at.expect("answer.provider-facts", slices.Equal(given.Models, r.ModelsReported), "the provider reported the models %.100q, and the log has %.100q", given.Models, r.ModelsReported)
+	r.at.expect("answer.provider-facts", slices.Equal(given.ToolUse, r.ToolUse), "the provider reported the tools %.40q, and the log has %.40q", given.ToolUse, r.ToolUse)
+	r.at.expect("answer.provider-facts", usage{given.InputTokens, given.OutputTokens} == r.Usage && given.CutOff == r.CutOff && slices.Equal(fingerprints, r.NativeIDs), "the usage, the cut-off or the native ids are not those in %s", name)
 }
 
 func (a *auditor) checkNoHiddenCalls() {
 	for _, name := range a.folder.Names(callsDir) {
 		if invocation, ok := strings.CutSuffix(strings.TrimPrefix(name, callsDir), ".json"); ok {
-			a.in(name).hold("answer.no-hidden-calls", a.used[usedID{"invocation", invocation}], "no log has this call")
+			a.in(name).expect("answer.no-hidden-calls", a.used[usedID{"invocation", invocation}], "no log has this call")
 		}
 	}
 }

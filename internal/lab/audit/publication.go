@@ -62,42 +62,42 @@ type Seal struct {
 }
 
 func (a *auditor) checkPublication() {
-	a.in(privateDir).hold("publication.no-private-files", len(a.folder.Names(privateDir)) == 0, "the package holds %d private files", len(a.folder.Names(privateDir)))
+	a.in(privateDir).expect("publication.no-private-files", len(a.folder.Names(privateDir)) == 0, "the package holds %d private files", len(a.folder.Names(privateDir)))
 	at := a.in(PublicationFile)
 	var p Publication
 	text, err := a.folder.Read(PublicationFile, maxDocumentBytes)
 	if err == nil {
 		err = decode(text, &p)
 	}
-	if !at.holdNil("publication.signature", err) {
+	if !at.expectNil("publication.signature", err) {
 		a.skip(PublicationFile+" cannot be read", "publication.")
 		return
 	}
-	at.hold("publication.signature", p.Format == PublicationFormat && p.Manifest == a.Result.Manifest, "it is of another format or another run")
+	at.expect("publication.signature", p.Format == PublicationFormat && p.Manifest == a.Result.Manifest, "it is of another format or another run")
 	var seal Seal
-	if _, err := a.signed(SignatureFile, PublicationPurpose, &seal); a.in(SignatureFile).holdNil("publication.signature", err) {
-		a.in(SignatureFile).hold("publication.signature", seal == Seal{PublicationFormat, Hash(text)}, "it signs another %s", PublicationFile)
+	if _, err := a.signed(SignatureFile, PublicationPurpose, &seal); a.in(SignatureFile).expectNil("publication.signature", err) {
+		a.in(SignatureFile).expect("publication.signature", seal == Seal{PublicationFormat, Hash(text)}, "it signs another %s", PublicationFile)
 	}
 	for _, listed := range []map[string]string{p.Originals, p.Derived} {
 		for _, name := range slices.Sorted(maps.Keys(listed)) {
-			a.in(name).holdDigest("publication.hashes", a, listed[name])
+			a.in(name).expectDigest("publication.hashes", a, listed[name])
 		}
 	}
 	for _, name := range a.folder.Names("") {
 		if name != PublicationFile && name != SignatureFile {
-			a.in(name).hold("publication.unlisted", cmp.Or(p.Originals[name], p.Derived[name]) != "", "%s does not list it", PublicationFile)
+			a.in(name).expect("publication.unlisted", cmp.Or(p.Originals[name], p.Derived[name]) != "", "%s does not list it", PublicationFile)
 		}
 	}
 	a.checkDerived(p)
 	for _, name := range slices.Sorted(maps.Keys(a.answers)) {
-		a.in(name).holdDigest("publication.answers", a, a.answers[name])
+		a.in(name).expectDigest("publication.answers", a, a.answers[name])
 	}
 	for _, name := range a.folder.Names(AnswersDir) {
-		a.in(name).hold("publication.answers", a.answers[name] != "", "no log holds this answer")
+		a.in(name).expect("publication.answers", a.answers[name] != "", "no log holds this answer")
 	}
 	a.checkAuditCopy(p.Program == version.String())
 	if got, _ := a.folder.Digest(VerifierFile); got == Hash(Verifier) || p.Program == version.String() {
-		a.in(VerifierFile).hold("publication.verifier", got == Hash(Verifier), "it is not this program's; read it before you run it")
+		a.in(VerifierFile).expect("publication.verifier", got == Hash(Verifier), "it is not this program's; read it before you run it")
 	} else {
 		a.skip(fmt.Sprintf("it comes from version %.60q of the program; read it before you run it", p.Program), "publication.verifier")
 	}
@@ -108,15 +108,15 @@ func (a *auditor) checkDerived(p Publication) {
 	added := map[string]bool{}
 	for _, change := range p.Changes {
 		added[change.Path] = change.Change == "added"
-		a.in(ReadmeFile).hold("publication.derived", strings.Contains(string(readme), "`"+change.Path+"`"), "it does not mention %.200q", change.Path)
+		a.in(ReadmeFile).expect("publication.derived", strings.Contains(string(readme), "`"+change.Path+"`"), "it does not mention %.200q", change.Path)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Originals)) {
-		a.in(name).hold("publication.derived", a.files[name] || !a.folder.Has(name), "it is listed as original, and is no file of the run")
+		a.in(name).expect("publication.derived", a.files[name] || !a.folder.Has(name), "it is listed as original, and is no file of the run")
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Derived)) {
 		top, _, _ := strings.Cut(name, "/")
-		a.in(name).hold("publication.derived", !a.files[name], "it is evidence, and is listed as derived")
-		a.in(name).hold("publication.derived", added[name] || added[top+"/"], "no declared change accounts for it")
+		a.in(name).expect("publication.derived", !a.files[name], "it is evidence, and is listed as derived")
+		a.in(name).expect("publication.derived", added[name] || added[top+"/"], "no declared change accounts for it")
 	}
 }
 
@@ -128,7 +128,7 @@ func (a *auditor) checkAuditCopy(sameProgram bool) {
 	if err == nil {
 		err = decode(text, &theirs)
 	}
-	if !at.holdNil("publication.audit-copy", err) {
+	if !at.expectNil("publication.audit-copy", err) {
 		return
 	}
 	facts := func(r Result) string {
@@ -139,14 +139,14 @@ func (a *auditor) checkAuditCopy(sameProgram bool) {
 		return encode([]any{r.Manifest, trials, r.Totals, r.Earlier, r.Amendments})
 	}
 	got, want := facts(theirs), facts(*a.Result)
-	at.hold("publication.audit-copy", got == want, "its counts or measures are not this audit's: %s", difference{got, want})
+	at.expect("publication.audit-copy", got == want, "its counts or measures are not this audit's: %s", difference{got, want})
 	a.settle()
 	for _, ours := range a.checks {
 		status := theirs.Check(ours.Name).Status
 		shared := !strings.HasPrefix(ours.Name, "publication.") && status != NotCheckable && (status != "" || sameProgram)
 		// The reader's key and root, and files that are not published, decide these.
 		if shared && (ours.Status == Passed || ours.Status == Failed) && !slices.Contains([]string{"signature.signer", "signature.stamp-authority", "design.no-extras"}, ours.Name) {
-			at.hold("publication.audit-copy", status == ours.Status, "it gives %s as %.20q, and here it has %s", ours.Name, status, ours.Status)
+			at.expect("publication.audit-copy", status == ours.Status, "it gives %s as %.20q, and here it has %s", ours.Name, status, ours.Status)
 		}
 	}
 }

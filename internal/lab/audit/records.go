@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/agent"
@@ -183,7 +183,7 @@ func Hash[T string | []byte](content T) string {
 // decode refuses repeated names and matches letter case, so that no two
 // readers can see different things in one record.
 func decode[T string | []byte | jsontext.Value](text T, into any) error {
-	return jsonv2.Unmarshal([]byte(text), into)
+	return json.Unmarshal([]byte(text), into)
 }
 
 // canonical returns the RFC 8785 form of text, or nil if it has none.

@@ -140,7 +140,7 @@ type Mismatch struct {
 	Check string `json:"check"`
 	File  string `json:"file"`
 	// Record is the line of a log, and 0 for a whole file.
-	Record int    `json:"record,omitempty"`
+	Record int    `json:"record,omitzero"`
 	Detail string `json:"detail"`
 }
 

@@ -26,7 +26,7 @@ type stage struct {
 	phase, index, round int
 
 	tries int
-	// refused says that the last try was, and lastText is how it began.
+	// refused says that the last try was refused, and lastText is how its answer began.
 	refused  bool
 	lastText string
 
@@ -51,8 +51,8 @@ func newRoute(plan *study.Plan) route {
 	return r
 }
 
-// asking is the data part of a question.
-type asking struct {
+// questionPart is the data part of a question.
+type questionPart struct {
 	Stage       string         `json:"stage"`
 	Name        string         `json:"name"`
 	Round       int            `json:"round"`
@@ -66,21 +66,21 @@ type asking struct {
 }
 
 func (a *attempt) ask(x *exchange) {
-	at, q := x.request.at, &asking{}
-	if !at.holdNil("wire.parts", decode(x.part, q)) {
+	at, q := x.request.at, &questionPart{}
+	if !at.expectNil("wire.parts", decode(x.part, q)) {
 		return
 	}
 	s := a.stages[q.Stage]
-	if !at.hold("boundary.questions", s != nil && s.Role == x.role.Name, "the plan has no stage %.120q for %s", q.Stage, x.role.Name) {
+	if !at.expect("boundary.questions", s != nil && s.Role == x.role.Name, "the plan has no stage %.120q for %s", q.Stage, x.role.Name) {
 		return
 	}
-	at.hold("boundary.questions", q.Name == s.Name && q.Round == s.round && q.Instruction == s.Instruction && sameJSON(q.Schema, s.Schema),
+	at.expect("boundary.questions", q.Name == s.Name && q.Round == s.round && q.Instruction == s.Instruction && sameJSON(q.Schema, s.Schema),
 		"the name, round, instruction or schema of %s is not the plan's", s.ID)
-	at.hold("boundary.order", s.phase >= a.phase, "%s is asked after a later phase has begun", s.ID)
+	at.expect("boundary.order", s.phase >= a.phase, "%s is asked after a later phase has begun", s.ID)
 	a.advance(at, s.phase)
 	s.tries++
-	at.hold("answer.retries", q.Try == s.tries && (s.tries == 1 || s.refused), "%s is asked as try %d, which follows no refusal of try %d", s.ID, q.Try, q.Try-1)
-	at.hold("answer.retries", s.tries-1 <= a.rules.Retries, "%s is asked %d times, and the rules allow %d retries", s.ID, s.tries, a.rules.Retries)
+	at.expect("answer.retries", q.Try == s.tries && (s.tries == 1 || s.refused), "%s is asked as try %d, which follows no refusal of try %d", s.ID, q.Try, q.Try-1)
+	at.expect("answer.retries", s.tries-1 <= a.rules.Retries, "%s is asked %d times, and the rules allow %d retries", s.ID, s.tries, a.rules.Retries)
 	s.refused = false
 	q.stage, q.recalls, x.question = s, x.role.recall(s.round-a.Manifest.History), q
 }
@@ -91,18 +91,18 @@ func (a *attempt) advance(at place, phase int) {
 		a.position = [2]int{-1, -1}
 		for _, planned := range a.plan.Phases[a.phase].Stages {
 			s := a.stages[planned.ID]
-			if !at.hold("boundary.order", s.value != nil, "the attempt goes on, and %s has no accepted answer", s.ID) {
+			if !at.expect("boundary.order", s.value != nil, "the attempt goes on, and %s has no accepted answer", s.ID) {
 				continue
 			}
-			at.hold("task.read-back", s.readBack, "%s was never read back", s.ID)
+			at.expect("task.read-back", s.readBack, "%s was never read back", s.ID)
 			for _, edge := range s.Deliveries {
 				if s.due(edge) {
 					a.deliveriesDue++
-					at.hold("boundary.edges", slices.Contains(s.told, edge.To), "%s was never delivered to %s", s.ID, edge.To)
+					at.expect("boundary.edges", slices.Contains(s.told, edge.To), "%s was never delivered to %s", s.ID, edge.To)
 				}
 			}
-			if stranded := s.stranded(); len(stranded)+len(s.dropped) > 0 {
-				at.hold("boundary.dropped", slices.Equal(s.dropped, stranded), "%s has %d messages that nothing may carry, and %d are logged", s.ID, len(stranded), len(s.dropped))
+			if undeliverable := s.undeliverable(); len(undeliverable)+len(s.dropped) > 0 {
+				at.expect("boundary.dropped", slices.Equal(s.dropped, undeliverable), "%s has %d messages that nothing may carry, and %d are logged", s.ID, len(undeliverable), len(s.dropped))
 			}
 		}
 	}
@@ -123,8 +123,8 @@ func (s *stage) due(edge study.Delivery) bool {
 	return len(edge.Fields) > 0 || len(s.carried(edge)) > 0
 }
 
-// stranded returns the messages that no edge carries.
-func (s *stage) stranded() []Message {
+// undeliverable returns the messages that no edge carries.
+func (s *stage) undeliverable() []Message {
 	return slices.DeleteFunc(slices.Clone(s.messages), func(message Message) bool {
 		return slices.ContainsFunc(s.Deliveries, func(edge study.Delivery) bool { return edge.Messages && edge.To == message.To })
 	})
@@ -150,19 +150,19 @@ func privateMessages(value jsontext.Value) []Message {
 
 func (a *attempt) messageDropped(r *record) {
 	s := a.stages[r.Stage]
-	if !r.at.hold("boundary.dropped", s != nil && s.Role == r.Sender && s.phase == a.phase, "%.120q is no stage of %.60q in this phase", r.Stage, r.Sender) {
+	if !r.at.expect("boundary.dropped", s != nil && s.Role == r.Sender && s.phase == a.phase, "%.120q is no stage of %.60q in this phase", r.Stage, r.Sender) {
 		return
 	}
 	if len(s.dropped) == 0 {
-		s.toDrop = s.stranded()
+		s.toDrop = s.undeliverable()
 	}
 	message, n := Message{To: r.To, Text: r.Text}, len(s.dropped)
-	r.at.hold("boundary.dropped", n < len(s.toDrop) && s.toDrop[n] == message, "it is not the next message of %s that nothing may carry", s.ID)
+	r.at.expect("boundary.dropped", n < len(s.toDrop) && s.toDrop[n] == message, "it is not the next message of %s that nothing may carry", s.ID)
 	s.dropped = append(s.dropped, message)
 }
 
-// delivering is the data part of a delivery.
-type delivering struct {
+// deliveryPart is the data part of a delivery.
+type deliveryPart struct {
 	Stage      string         `json:"stage"`
 	Name       string         `json:"name"`
 	Round      int            `json:"round"`
@@ -174,21 +174,22 @@ type delivering struct {
 }
 
 func (a *attempt) deliver(x *exchange) {
-	at, to, d := x.request.at, x.role.Name, &delivering{}
+	at, to, d := x.request.at, x.role.Name, &deliveryPart{}
 	var data map[string]jsontext.Value
-	if !at.holdNil("wire.parts", decode(x.part, d)) || !at.holdNil("wire.parts", decode(d.Data, &data)) {
+	if !at.expectNil("wire.parts", decode(x.part, d)) || !at.expectNil("wire.parts", decode(d.Data, &data)) {
 		return
 	}
 	x.delivery = d
 	s := a.stages[d.Stage]
-	if !at.hold("boundary.edges", s != nil, "the plan has no stage %.120q", d.Stage) {
+	if !at.expect("boundary.edges", s != nil, "the plan has no stage %.120q", d.Stage) {
 		return
 	}
 	unanswered := slices.ContainsFunc(a.plan.Phases[s.phase].Stages, func(other study.Stage) bool { return a.stages[other.ID].value == nil })
-	if at.hold("boundary.sealed", !unanswered, "%s is delivered to %s while a stage of its phase has no accepted answer", s.ID, to); s.value == nil {
+	at.expect("boundary.sealed", !unanswered, "%s is delivered to %s while a stage of its phase has no accepted answer", s.ID, to)
+	if s.value == nil {
 		return
 	}
-	at.hold("boundary.source", d.Name == s.Name && d.Round == s.round && d.Sender == s.Role && d.TaskID == s.taskID && d.ArtifactID == s.artifactID,
+	at.expect("boundary.source", d.Name == s.Name && d.Round == s.round && d.Sender == s.Role && d.TaskID == s.taskID && d.ArtifactID == s.artifactID,
 		"it does not name the round, sender, Task %s and Artifact %s of %s", s.taskID, s.artifactID, s.ID)
 
 	index := slices.IndexFunc(s.Deliveries, func(edge study.Delivery) bool { return edge.To == to })
@@ -196,9 +197,9 @@ func (a *attempt) deliver(x *exchange) {
 	if index >= 0 {
 		edge = s.Deliveries[index]
 	}
-	if at.hold("boundary.edges", s.due(edge) && !slices.Contains(s.told, to), "the plan has no delivery, or no second one, of %s to %s", s.ID, to) {
+	if at.expect("boundary.edges", s.due(edge) && !slices.Contains(s.told, to), "the plan has no delivery, or no second one, of %s to %s", s.ID, to) {
 		position := [2]int{s.index, index}
-		at.hold("boundary.order", s.phase == a.phase && slices.Compare(position[:], a.position[:]) > 0, "%s is delivered to %s out of turn", s.ID, to)
+		at.expect("boundary.order", s.phase == a.phase && slices.Compare(position[:], a.position[:]) > 0, "%s is delivered to %s out of turn", s.ID, to)
 		a.position = position
 	}
 	s.told = append(s.told, to)
@@ -207,8 +208,8 @@ func (a *attempt) deliver(x *exchange) {
 	_ = decode(s.value, &allowed) // an answer that is no object has no fields
 	maps.DeleteFunc(allowed, func(name string, _ jsontext.Value) bool { return !slices.Contains(edge.Fields, name) })
 	got, want := string(canonical(d.Data)), encode(allowed)
-	at.hold("boundary.fields", got == want, "%s gets other fields of %s than the plan allows: %s", to, s.ID, difference{got, want})
-	at.hold("boundary.private-messages", slices.Equal(d.Messages, s.carried(edge)), "%s gets the messages %.100q, where %.100q are due", to, d.Messages, s.carried(edge))
+	at.expect("boundary.fields", got == want, "%s gets other fields of %s than the plan allows: %s", to, s.ID, difference{got, want})
+	at.expect("boundary.private-messages", slices.Equal(d.Messages, s.carried(edge)), "%s gets the messages %.100q, where %.100q are due", to, d.Messages, s.carried(edge))
 	a.Counts.PrivateMessages += len(d.Messages)
 	if n := len(s.turns); n > 0 {
 		s.turns[n-1].delivered(to, slices.Sorted(maps.Keys(data)), d.Messages)
@@ -217,13 +218,13 @@ func (a *attempt) deliver(x *exchange) {
 
 func (a *attempt) checkReceipt(x *exchange) {
 	at, d, done := x.request.at, x.delivery, x.workDone()
-	at.hold("task.receipts", done == "delivery_received" || done == "" && x.task == nil, "the delivery's Task did %.200q", done)
+	at.expect("task.receipts", done == "delivery_received" || done == "" && x.task == nil, "the delivery's Task did %.200q", done)
 	if kept := x.did("delivery_received"); kept != nil {
-		kept.at.hold("boundary.inbox", sameJSON(kept.Delivery, x.part), "it is not what the request in record %d brought", at.record)
+		kept.at.expect("boundary.inbox", sameJSON(kept.Delivery, x.part), "it is not what the request in record %d brought", at.record)
 	}
 	if t := x.task; t != nil {
 		receipt := t.artifact("receipt", 1)
-		t.at.hold("task.receipts", t.Status.State == stateCompleted && receipt != nil && string(canonical(receipt[0].Data)) == encode(map[string]string{"received": d.Stage}),
+		t.at.expect("task.receipts", t.Status.State == stateCompleted && receipt != nil && string(canonical(receipt[0].Data)) == encode(map[string]string{"received": d.Stage}),
 			"the Task is no receipt for %.120q", d.Stage)
 	}
 	x.role.hear(study.Received{Round: d.Round, Stage: d.Name, Sender: d.Sender, Data: canonical(d.Data), Messages: d.Messages})

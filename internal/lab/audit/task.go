@@ -49,31 +49,31 @@ func (t *task) artifact(name string, parts int) []part {
 
 func (a *attempt) taskState(r *record) {
 	x := a.byMessage[r.MessageID]
-	if !r.at.hold("task.states", x != nil && x.role.Name == r.Role, "no message %.64q to %.60q awaits a response", r.MessageID, r.Role) {
+	if !r.at.expect("task.states", x != nil && x.role.Name == r.Role, "no message %.64q to %.60q awaits a response", r.MessageID, r.Role) {
 		return
 	}
 	if len(x.states) == 0 {
-		r.at.hold("task.ids", a.fresh("task", r.TaskID), "the id %.64q is empty or was issued before", r.TaskID)
+		r.at.expect("task.ids", a.firstUse("task", r.TaskID), "the id %.64q is empty or was issued before", r.TaskID)
 		a.byTask[r.TaskID] = x
 		if x.role.context == "" {
-			r.at.hold("task.context-owner", a.fresh("context", r.ContextID), "the context %.64q is empty or is another's", r.ContextID)
+			r.at.expect("task.context-owner", a.firstUse("context", r.ContextID), "the context %.64q is empty or is another's", r.ContextID)
 			x.role.context = r.ContextID
 		}
 	}
-	r.at.hold("task.context-kept", r.ContextID == x.role.context, "it is in the context %.64q, and that of %s is %.64q", r.ContextID, r.Role, x.role.context)
+	r.at.expect("task.context-kept", r.ContextID == x.role.context, "it is in the context %.64q, and that of %s is %.64q", r.ContextID, r.Role, x.role.context)
 	due := [][]string{{stateSubmitted}, {stateWorking}, {stateCompleted, stateFailed}, nil}[min(len(x.states), 3)]
 	x.states = append(x.states, r)
-	r.at.hold("task.states", slices.Contains(due, r.State) && r.TaskID == x.states[0].TaskID, "the Task %.64q is %.40q, where %q is due", r.TaskID, r.State, due)
+	r.at.expect("task.states", slices.Contains(due, r.State) && r.TaskID == x.states[0].TaskID, "the Task %.64q is %.40q, where %q is due", r.TaskID, r.State, due)
 }
 
 // taskWork files a record of what a role did under its Task.
 func (a *attempt) taskWork(r *record) {
 	a.checkContent(r)
 	x := a.byTask[r.TaskID]
-	if !r.at.hold("task.states", x != nil && x.role.Name == r.Role, "%s has no open Task %.64q", r.Role, r.TaskID) {
+	if !r.at.expect("task.states", x != nil && x.role.Name == r.Role, "%s has no open Task %.64q", r.Role, r.TaskID) {
 		return
 	}
-	r.at.hold("task.states", x.states[len(x.states)-1].State == stateWorking, "the Task is not working")
+	r.at.expect("task.states", x.states[len(x.states)-1].State == stateWorking, "the Task is not working")
 	x.work = append(x.work, r)
 }
 
@@ -107,16 +107,16 @@ func (a *attempt) taskResponse(x *exchange, r *record, result jsontext.Value) {
 		Task jsontext.Value `json:"task"`
 	}
 	t := &task{at: r.at}
-	if !r.at.hold("http.bodies", decode(result, &wrapped) == nil && decode(wrapped.Task, t) == nil, "the result is not a Task") {
+	if !r.at.expect("http.bodies", decode(result, &wrapped) == nil && decode(wrapped.Task, t) == nil, "the result is not a Task") {
 		return
 	}
 	t.text, x.task = wrapped.Task, t
-	r.at.hold("task.states", len(x.states) == 3 && t.ID == last.TaskID && t.Status.State == last.State,
+	r.at.expect("task.states", len(x.states) == 3 && t.ID == last.TaskID && t.Status.State == last.State,
 		"the Task %.64q is returned as %.40q, and the role's last of %d states was %.40q", t.ID, t.Status.State, len(x.states), last.State)
-	r.at.hold("task.context-kept", t.ContextID == x.role.context, "the Task is in the context %.64q, and that of %s is %.64q", t.ContextID, x.role.Name, x.role.context)
-	r.at.hold("task.stored", sameJSON(t.text, last.Task), "it is not the Task that the role kept in record %d", last.at.record)
+	r.at.expect("task.context-kept", t.ContextID == x.role.context, "the Task is in the context %.64q, and that of %s is %.64q", t.ContextID, x.role.Name, x.role.context)
+	r.at.expect("task.stored", sameJSON(t.text, last.Task), "it is not the Task that the role kept in record %d", last.at.record)
 	if t.Status.State == stateCompleted {
-		r.at.hold("task.artifacts", len(t.Artifacts) == 1 && t.Artifacts[0].ID != "", "the Task has %d Artifacts, where one with an id is due", len(t.Artifacts))
+		r.at.expect("task.artifacts", len(t.Artifacts) == 1 && t.Artifacts[0].ID != "", "the Task has %d Artifacts, where one with an id is due", len(t.Artifacts))
 	}
 }
 
@@ -133,8 +133,8 @@ func (a *attempt) checkWork(x *exchange) {
 func (a *attempt) readBack(x *exchange, r *record, result jsontext.Value) {
 	id := x.call.Params.ID
 	s := a.unread[id]
-	if r.at.hold("task.read-back", s != nil && s.Role == x.role.Name, "%.64q is no completed stage of %s that is still to be read back", id, x.role.Name) {
-		r.at.hold("task.read-back", sameJSON(result, s.task), "it is not the Task that SendMessage returned")
+	if r.at.expect("task.read-back", s != nil && s.Role == x.role.Name, "%.64q is no completed stage of %s that is still to be read back", id, x.role.Name) {
+		r.at.expect("task.read-back", sameJSON(result, s.task), "it is not the Task that SendMessage returned")
 		delete(a.unread, id)
 		s.task, s.readBack = nil, true
 	}

@@ -66,7 +66,8 @@ func (a *attempt) keepAnswer(stage string, try int, text string) {
 	if _, twice := a.answers[name]; twice {
 		return
 	}
-	if a.answers[name] = Hash(text); a.options.Transcripts {
+	a.answers[name] = Hash(text)
+	if a.options.Transcripts {
 		a.Answers = append(a.Answers, AnswerFile{name, text})
 	}
 }
@@ -76,7 +77,8 @@ func (a *attempt) transcribe(x *exchange, turn *Turn) {
 		return
 	}
 	s := x.question.stage
-	if a.promptRoom -= len(turn.Prompt); a.promptRoom < 0 {
+	a.promptRoom -= len(turn.Prompt)
+	if a.promptRoom < 0 {
 		turn.Prompt = ""
 	}
 	for _, m := range slices.Backward(x.question.recalls) {

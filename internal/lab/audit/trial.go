@@ -59,7 +59,8 @@ func (a *auditor) attemptsAt(trial string) []int {
 func (a *auditor) checkTrial(ctx context.Context, planned study.Trial) error {
 	made, failed := a.made, a.failed
 	t := &trial{auditor: a, planned: planned, recorded: map[question]recordedAnswer{}, parsedUnder: map[string]string{}}
-	if t.plan, t.planHash = a.readPlan(planned); t.plan == nil {
+	t.plan, t.planHash = a.readPlan(planned)
+	if t.plan == nil {
 		t.plan = &study.Plan{}
 	}
 	result := Trial{Trial: planned, Status: missing}
@@ -67,10 +68,10 @@ func (a *auditor) checkTrial(ctx context.Context, planned study.Trial) error {
 	numbers := a.attemptsAt(planned.ID)
 	for i, number := range numbers {
 		next := t.newAttempt(number, last, i < len(numbers)-1)
-		next.whole.hold("recovery.attempts", number == i+1, "attempt %d is missing", i+1)
+		next.whole.expect("recovery.attempts", number == i+1, "attempt %d is missing", i+1)
 		if last != nil {
-			next.whole.hold("recovery.attempts", last.Status != Completed, "it follows a completed attempt")
-			next.whole.hold("recovery.amendments", next.era >= last.era, "an amendment knows it, and not the attempt before it")
+			next.whole.expect("recovery.attempts", last.Status != Completed, "it follows a completed attempt")
+			next.whole.expect("recovery.amendments", next.period >= last.period, "an amendment knows it, and not the attempt before it")
 			a.Result.Earlier.add(last.Counts)
 		}
 		if err := next.check(ctx); err != nil {
@@ -81,11 +82,11 @@ func (a *auditor) checkTrial(ctx context.Context, planned study.Trial) error {
 	}
 	at := a.in("trials/" + planned.ID)
 	if last == nil {
-		at.hold("design.complete", false, "the trial was planned, and has no attempt")
+		at.expect("design.complete", false, "the trial was planned, and has no attempt")
 	} else {
 		result.Status, result.Counts, result.Measures = last.Status, last.Counts, last.measures
 		a.Result.Totals.add(last.Counts)
-		at.hold("design.complete", last.Status == Completed, "its last attempt was %s; 'a2apark lab resume' goes on from there", last.Status)
+		at.expect("design.complete", last.Status == Completed, "its last attempt was %s; 'a2apark lab resume' goes on from there", last.Status)
 		if a.options.Transcripts {
 			a.Transcripts = append(a.Transcripts, last.transcript())
 		}

@@ -82,7 +82,8 @@ func (f *Folder) list(dir string, depth int) error {
 }
 
 func (f *Folder) add(name string, depth int) error {
-	if f.entries++; f.entries > MaxEntries {
+	f.entries++
+	if f.entries > MaxEntries {
 		return fmt.Errorf("it holds more than %d files and folders", MaxEntries)
 	}
 	if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, `\`) {

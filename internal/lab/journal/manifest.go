@@ -122,7 +122,7 @@ type Known struct {
 type Setup struct {
 	Format  string            `json:"format"`
 	Salt    string            `json:"salt"`
-	Agents  map[string]string `json:"agents"`            // --agent values by fingerprint
+	Agents  map[string]string `json:"agents"`            // specs by fingerprint
 	Headers []string          `json:"headers,omitempty"` // each NAME=ENV_VAR
 	TSA     string            `json:"tsa,omitzero"`
 }

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/agent"
 )
@@ -23,7 +23,7 @@ import (
 func Adapter(t testing.TB, answer func(agent.Question) (string, error)) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var question agent.Question
-		if err := json.NewDecoder(r.Body).Decode(&question); err != nil {
+		if err := json.UnmarshalRead(r.Body, &question); err != nil {
 			return // the caller was killed
 		}
 		text, err := answer(question)
@@ -31,7 +31,7 @@ func Adapter(t testing.TB, answer func(agent.Question) (string, error)) string {
 			http.Error(w, err.Error(), http.StatusForbidden)
 			return
 		}
-		_ = json.NewEncoder(w).Encode(map[string]string{"text": text})
+		_ = json.MarshalWrite(w, map[string]string{"text": text})
 	}))
 	t.Cleanup(server.Close)
 	return server.URL
@@ -86,7 +86,7 @@ func NewAuthority(t testing.TB) *Authority {
 	return a
 }
 
-// Serve listens until the test ends, and returns the URL for --tsa.
+// Serve listens until the test ends, and returns its URL.
 func (a *Authority) Serve() string {
 	server := httptest.NewServer(a)
 	a.t.Cleanup(server.Close)

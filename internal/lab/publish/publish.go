@@ -19,7 +19,7 @@ import (
 	"text/template"
 	"time"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/lab/folder"
@@ -62,7 +62,7 @@ var changes = []audit.Change{
 // Write writes the package of a run. evidence is an audit of it with transcripts,
 // made after run was opened. After an error, what was written is of no use.
 func Write(ctx context.Context, out io.Writer, run *folder.Folder, evidence *audit.Evidence, options Options) error {
-	if err := admit(evidence.Result, options); err != nil {
+	if err := checkPublishable(evidence.Result, options); err != nil {
 		return err
 	}
 	derived, err := derive(evidence)
@@ -72,7 +72,7 @@ func Write(ctx context.Context, out io.Writer, run *folder.Folder, evidence *aud
 	p := &packer{ctx: ctx, zip: zip.NewWriter(out), at: evidence.Manifest.CreatedAt.UTC()}
 	if !options.AllowPrivateText {
 		for _, text := range slices.Sorted(maps.Keys(options.Private)) {
-			p.sieve.Add(text, options.Private[text])
+			p.scanner.Add(text, options.Private[text])
 		}
 	}
 	publication := &audit.Publication{
@@ -85,7 +85,7 @@ func Write(ctx context.Context, out io.Writer, run *folder.Folder, evidence *aud
 	for _, name := range slices.Sorted(maps.Keys(derived)) {
 		publication.Derived[name] = p.addBytes(name, derived[name])
 	}
-	listing, err := indented(publication)
+	listing, err := report.JSON(publication)
 	if err != nil {
 		return err
 	}
@@ -97,13 +97,14 @@ func Write(ctx context.Context, out io.Writer, run *folder.Folder, evidence *aud
 	if err != nil {
 		return err
 	}
-	if p.addBytes(audit.SignatureFile, []byte(token)); p.err != nil {
+	p.addBytes(audit.SignatureFile, []byte(token))
+	if p.err != nil {
 		return p.err
 	}
 	return p.zip.Close()
 }
 
-func admit(result *audit.Result, options Options) error {
+func checkPublishable(result *audit.Result, options Options) error {
 	if result.Package {
 		return errors.New("this is an unpacked package; publish the run's own folder")
 	}
@@ -128,7 +129,7 @@ func derive(evidence *audit.Evidence) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := indented(evidence.Result)
+	result, err := report.JSON(evidence.Result)
 	if err != nil {
 		return nil, err
 	}
@@ -146,19 +147,14 @@ func derive(evidence *audit.Evidence) (map[string][]byte, error) {
 	return files, nil
 }
 
-func indented(value any) ([]byte, error) {
-	text, err := json.MarshalIndent(value, "", "  ")
-	return append(text, '\n'), err
-}
-
 // A packer adds files to a zip until its first error.
 type packer struct {
 	ctx context.Context
 	zip *zip.Writer
 	// at dates every file, so that no clock reaches the zip.
-	at    time.Time
-	sieve audit.Sieve
-	err   error
+	at      time.Time
+	scanner audit.SecretScanner
+	err     error
 }
 
 // add returns the hash of what write wrote.
@@ -172,12 +168,13 @@ func (p *packer) add(name string, write func(io.Writer) error) string {
 	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: p.at}
 	header.SetMode(0o644)
 	var file io.Writer
-	if file, p.err = p.zip.CreateHeader(header); p.err != nil {
+	file, p.err = p.zip.CreateHeader(header)
+	if p.err != nil {
 		return ""
 	}
 	hash := sha256.New()
-	p.err = write(io.MultiWriter(file, hash, &p.sieve))
-	if found := p.sieve.Found(); found != "" {
+	p.err = write(io.MultiWriter(file, hash, &p.scanner))
+	if found := p.scanner.Found(); found != "" {
 		p.err = fmt.Errorf("%w: %s: it holds %s", ErrPrivateText, name, found)
 	}
 	return hex.EncodeToString(hash.Sum(nil))

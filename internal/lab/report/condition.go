@@ -55,7 +55,8 @@ func conditionsOf(result *audit.Result) []Condition {
 	for i := range conditions {
 		c := &conditions[i]
 		for _, trial := range trials[c.Name] {
-			if c.Planned++; trial.Status == audit.Completed {
+			c.Planned++
+			if trial.Status == audit.Completed {
 				c.Completed++
 			}
 		}
@@ -78,18 +79,19 @@ func estimate(measure string, trials []audit.Trial) Estimate {
 		return e
 	}
 	e.Min, e.Max = new(slices.Min(values)), new(slices.Max(values))
-	if e.Mean = e.Min; *e.Min < *e.Max {
+	e.Mean = e.Min
+	if *e.Min < *e.Max {
 		mean, interval, _ := stats.MeanInterval(values)
-		e.Mean = portable(mean)
-		if low, high := portable(interval.Low), portable(interval.High); low != nil && high != nil {
+		e.Mean = tenDigits(mean)
+		if low, high := tenDigits(interval.Low), tenDigits(interval.High); low != nil && high != nil {
 			e.Low, e.High = low, high
 		}
 	}
 	return e
 }
 
-// portable keeps ten digits, since the last ones differ between CPUs. A sum that overflowed has no value.
-func portable(n float64) *float64 {
+// tenDigits keeps ten digits, since the last ones differ between CPUs. A sum that overflowed has no value.
+func tenDigits(n float64) *float64 {
 	n, err := strconv.ParseFloat(strconv.FormatFloat(n, 'g', 10, 64), 64)
 	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
 		return nil

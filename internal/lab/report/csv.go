@@ -88,7 +88,7 @@ func (s *sheet) add(values ...any) {
 	for i, value := range values {
 		switch value := value.(type) {
 		case string:
-			cells[i] = inert(value)
+			cells[i] = quoteFormula(value)
 		case float64:
 			cells[i] = strconv.FormatFloat(value, 'g', -1, 64)
 		case *float64:
@@ -107,10 +107,10 @@ func (s *sheet) bytes() []byte {
 	return s.content.Bytes()
 }
 
-// inert puts an apostrophe before text that a spreadsheet would run as a
+// quoteFormula puts an apostrophe before text that a spreadsheet would run as a
 // formula. Text that starts with one gets another, so that taking one leading
 // apostrophe off always gives the original back.
-func inert(text string) string {
+func quoteFormula(text string) string {
 	visible := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
 	if strings.IndexAny(visible, "=+-@＝＋－＠") == 0 || strings.IndexAny(text, "'\t\r\n") == 0 {
 		return "'" + text

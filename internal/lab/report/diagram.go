@@ -34,13 +34,13 @@ type lane struct {
 // A row is a heading over rounds, or one thing told to one or more roles.
 type row struct {
 	Y int
-	telling
+	deliveryGroup
 	Heading     string
 	Left, Right int
 	Heads       []string
 }
 
-type telling struct {
+type deliveryGroup struct {
 	Stage, What, Title string
 	Private            bool
 	From               int
@@ -60,8 +60,8 @@ func layOutDiagram(transcript *audit.Transcript) diagram {
 	d.Width = d.NotesAt + diagramNotes
 
 	type span struct {
-		first, last int
-		tellings    []telling
+		first, last    int
+		deliveryGroups []deliveryGroup
 	}
 	var rounds []span
 	for _, turn := range transcript.Turns {
@@ -69,11 +69,11 @@ func layOutDiagram(transcript *audit.Transcript) diagram {
 			rounds = append(rounds, span{first: turn.Round, last: turn.Round})
 		}
 		current := &rounds[len(rounds)-1]
-		current.tellings = append(current.tellings, tellings(turn, at)...)
+		current.deliveryGroups = append(current.deliveryGroups, deliveryGroups(turn, at)...)
 	}
 	var spans []span
 	for _, round := range rounds {
-		if n := len(spans); n > 0 && reflect.DeepEqual(spans[n-1].tellings, round.tellings) {
+		if n := len(spans); n > 0 && reflect.DeepEqual(spans[n-1].deliveryGroups, round.deliveryGroups) {
 			spans[n-1].last = round.last
 		} else {
 			spans = append(spans, round)
@@ -89,7 +89,7 @@ func layOutDiagram(transcript *audit.Transcript) diagram {
 		} else if len(rounds) > 1 {
 			d.add(row{Heading: fmt.Sprintf("Round %d", span.first)})
 		}
-		for _, told := range span.tellings {
+		for _, told := range span.deliveryGroups {
 			d.add(arrow(told))
 		}
 	}
@@ -102,17 +102,17 @@ func (d *diagram) add(r row) {
 	d.Rows = append(d.Rows, r)
 }
 
-// tellings groups a turn's deliveries by what they held.
-func tellings(turn *audit.Turn, at map[string]int) []telling {
+// deliveryGroups groups a turn's deliveries by what they held.
+func deliveryGroups(turn *audit.Turn, at map[string]int) []deliveryGroup {
 	if turn.Value == nil {
 		return nil
 	}
-	var list []telling
+	var list []deliveryGroup
 	tell := func(to, what string, private bool) {
-		i := slices.IndexFunc(list, func(t telling) bool { return t.What == what && t.Private == private })
+		i := slices.IndexFunc(list, func(t deliveryGroup) bool { return t.What == what && t.Private == private })
 		if i < 0 {
 			title := fmt.Sprintf("%s: %s told %s to", turn.Stage, turn.Role, what)
-			i, list = len(list), append(list, telling{Stage: turn.Stage, What: what, Title: title, Private: private, From: at[turn.Role]})
+			i, list = len(list), append(list, deliveryGroup{Stage: turn.Stage, What: what, Title: title, Private: private, From: at[turn.Role]})
 		}
 		list[i].To = append(list[i].To, at[to])
 		list[i].Title += " " + to
@@ -128,13 +128,13 @@ func tellings(turn *audit.Turn, at map[string]int) []telling {
 		}
 	}
 	if len(list) == 0 {
-		list = append(list, telling{Stage: turn.Stage, What: "told to nobody", Title: turn.Stage + ": " + turn.Role + " told nobody", From: at[turn.Role]})
+		list = append(list, deliveryGroup{Stage: turn.Stage, What: "told to nobody", Title: turn.Stage + ": " + turn.Role + " told nobody", From: at[turn.Role]})
 	}
 	return list
 }
 
-func arrow(told telling) row {
-	r := row{telling: told, Left: told.From, Right: told.From}
+func arrow(told deliveryGroup) row {
+	r := row{deliveryGroup: told, Left: told.From, Right: told.From}
 	for _, to := range told.To {
 		r.Left, r.Right = min(r.Left, to), max(r.Right, to)
 		back := -11

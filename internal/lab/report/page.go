@@ -27,7 +27,7 @@ var (
 )
 
 var templates = template.Must(template.New("").Funcs(view.Funcs()).Funcs(template.FuncMap{
-	"number": number, "show": study.Show, "join": strings.Join, "tone": tone, "failure": failure,
+	"number": number, "show": study.Show, "join": strings.Join, "tone": statusColour, "failure": failure,
 }).ParseFS(templateFiles, "*.html"))
 
 type page struct {
@@ -114,7 +114,8 @@ func layOutTrial(evidence *audit.Evidence, transcript *audit.Transcript, room in
 		if len(turn.Messages) == 0 {
 			continue
 		}
-		if room--; room < 0 {
+		room--
+		if room < 0 {
 			section.TurnsWithMessagesOmitted++
 			continue
 		}
@@ -144,8 +145,8 @@ func sharedScales(transcripts []*audit.Transcript) map[string]scale {
 	return scales
 }
 
-// tone gives the colour of a check's or a trial's status.
-func tone(status any) string {
+// statusColour gives the colour of a check's or a trial's status.
+func statusColour(status any) string {
 	switch fmt.Sprint(status) {
 	case string(audit.Passed), audit.Completed:
 		return "good"

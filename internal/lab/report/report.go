@@ -9,7 +9,8 @@ package report
 import (
 	"bytes"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/lab/audit"
 )
@@ -47,7 +48,7 @@ func Analyse(evidence *audit.Evidence) Analysis {
 // Files returns a report's files by name. The audit must have kept its transcripts.
 func Files(evidence *audit.Evidence) (map[string][]byte, error) {
 	analysis := Analyse(evidence)
-	data, err := json.MarshalIndent(analysis, "", "  ")
+	data, err := JSON(analysis)
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +58,16 @@ func Files(evidence *audit.Evidence) (map[string][]byte, error) {
 	}
 	answers, messages, series := transcriptSheets(evidence.Transcripts)
 	return map[string][]byte{
-		PageFile: page, DataFile: append(data, '\n'),
+		PageFile: page, DataFile: data,
 		"trials.csv": trialsSheet(evidence), "conditions.csv": conditionsSheet(analysis.Conditions),
 		"answers.csv": answers, "messages.csv": messages, "series.csv": series,
 	}, nil
+}
+
+// JSON returns the content of a JSON file of a report or a package. A package
+// signs these bytes, so each option here is part of its format.
+func JSON(value any) ([]byte, error) {
+	text, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),
+		jsontext.AllowInvalidUTF8(true), jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
+	return append(text, '\n'), err
 }

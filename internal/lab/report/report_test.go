@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 	"golang.org/x/net/html"
 
 	"github.com/a2apark/a2apark/internal/agent"

@@ -15,7 +15,7 @@ import (
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
@@ -77,7 +77,7 @@ func Start(config Config) (*Service, error) {
 		return nil, fmt.Errorf("start the role %s: %w", config.Role.Name, err)
 	}
 	s := &Service{URL: "http://" + listener.Addr().String(), tasks: newTasks(config)}
-	card, err := json.Marshal(newCard(config.Role.Name, s.URL+rpcPath))
+	card, err := json.Marshal(newCard(config.Role.Name, s.URL+rpcPath), noCapabilities)
 	if err == nil {
 		err = config.Log.Append(&journal.RoleStarted{Role: config.Role.Name, URL: s.URL, Card: card})
 	}
@@ -91,7 +91,7 @@ func Start(config Config) (*Service, error) {
 		_, _ = w.Write(card)
 	})
 	routes.Handle("POST "+rpcPath, http.MaxBytesHandler(a2asrv.NewJSONRPCHandler(s.tasks), journal.MaxLineBytes))
-	s.server = &http.Server{Handler: behind(config.Token, routes), ReadHeaderTimeout: time.Minute}
+	s.server = &http.Server{Handler: requireToken(config.Token, routes), ReadHeaderTimeout: time.Minute}
 	// If serving ends early, the controller's next request says so.
 	go func() { _ = s.server.Serve(listener) }()
 	return s, nil
@@ -108,7 +108,7 @@ func (s *Service) Cause() error {
 // Close stops listening.
 func (s *Service) Close() error { return s.server.Close() }
 
-func behind(token string, next http.Handler) http.Handler {
+func requireToken(token string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
@@ -118,6 +118,12 @@ func behind(token string, next http.Handler) http.Handler {
 		next.ServeHTTP(w, r)
 	})
 }
+
+// noCapabilities writes a card's capabilities as the SDK does. Its tags leave
+// out a false extendedAgentCard only under encoding/json's rules.
+var noCapabilities = json.WithMarshalers(json.MarshalFunc(func(a2a.AgentCapabilities) ([]byte, error) {
+	return []byte(`{"pushNotifications":false,"streaming":false}`), nil
+}))
 
 func newCard(name, url string) *a2a.AgentCard {
 	return &a2a.AgentCard{

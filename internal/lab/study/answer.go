@@ -3,7 +3,7 @@ package study
 import (
 	"fmt"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
 
@@ -94,7 +94,7 @@ func call(fn starlark.Callable, steps uint64, argument any) (starlark.Value, err
 // Encode returns value as JSON in RFC 8785 form, with [] for a nil slice. A
 // plan's file is Encode(plan).
 func Encode(value any) (jsontext.Value, error) {
-	text, err := jsonv2.Marshal(value)
+	text, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
 	}

@@ -56,9 +56,9 @@ func log(x float64) float64 {
 }
 
 func unary(name string, f func(float64) float64) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	return script.Expression(name, func(c script.Call) (starlark.Value, error) {
 		var value starlark.Value
-		if err := starlark.UnpackPositionalArgs(name, args, kwargs, 1, &value); err != nil {
+		if err := starlark.UnpackPositionalArgs(c.Word, c.Args, c.Kwargs, 1, &value); err != nil {
 			return nil, err
 		}
 		x, ok := starlark.AsFloat(value)
@@ -70,10 +70,10 @@ func unary(name string, f func(float64) float64) *starlark.Builtin {
 }
 
 // round gives the nearest number with so many decimals, and the even one at a tie.
-func round(_ *starlark.Thread, fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func round(c script.Call) (starlark.Value, error) {
 	var value starlark.Value
 	var digits int
-	if err := starlark.UnpackArgs(fn.Name(), args, kwargs, "number", &value, "digits?", &digits); err != nil {
+	if err := c.Unpack("number", &value, "digits?", &digits); err != nil {
 		return nil, err
 	}
 	x, ok := starlark.AsFloat(value)
@@ -84,9 +84,9 @@ func round(_ *starlark.Thread, fn *starlark.Builtin, args starlark.Tuple, kwargs
 	return script.Number(rounded), err
 }
 
-func sum(_ *starlark.Thread, fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (total starlark.Value, err error) {
+func sum(c script.Call) (total starlark.Value, err error) {
 	var numbers *starlark.List
-	if err := starlark.UnpackPositionalArgs(fn.Name(), args, kwargs, 1, &numbers); err != nil {
+	if err := starlark.UnpackPositionalArgs(c.Word, c.Args, c.Kwargs, 1, &numbers); err != nil {
 		return nil, err
 	}
 	total = starlark.MakeInt(0)

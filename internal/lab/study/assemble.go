@@ -14,23 +14,23 @@ import (
 // planning is the host of one call of a study's design function.
 type planning struct {
 	*Study
-	mistake error // placed where the faulty piece was made, not at plan(...)
+	mistake error // placed where the faulty part was made, not at plan(...)
 }
 
-func declarePlan(thread *starlark.Thread, fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	host, ok := script.Host[*planning](thread)
+func declarePlan(c script.Call) (*Plan, error) {
+	host, ok := script.Host[*planning](c.Thread)
 	if !ok {
 		return nil, errors.New("plan(...) belongs in the study's design function")
 	}
 	var roleList, phaseList *starlark.List
-	if err := starlark.UnpackArgs(fn.Name(), args, kwargs, "roles", &roleList, "phases", &phaseList); err != nil {
+	if err := c.Unpack("roles", &roleList, "phases", &phaseList); err != nil {
 		return nil, err
 	}
-	roles, err := pieces[Role](roleList, "role")
+	roles, err := script.Opaques[Role](roleList, "role")
 	if err != nil {
 		return nil, fmt.Errorf("plan: %w", err)
 	}
-	phases, err := pieces[phaseDraft](phaseList, "phase")
+	phases, err := script.Opaques[phaseDraft](phaseList, "phase")
 	if err != nil {
 		return nil, fmt.Errorf("plan: %w", err)
 	}
@@ -40,40 +40,39 @@ func declarePlan(thread *starlark.Thread, fn *starlark.Builtin, args starlark.Tu
 	plan, err := host.assemble(roles, phases)
 	if err != nil {
 		host.mistake = err
-		return nil, err
 	}
-	return &piece[*Plan]{value: plan, kind: "plan"}, nil
+	return plan, err
 }
 
-func (h *planning) assemble(roles []*piece[Role], phases []*piece[phaseDraft]) (*Plan, error) {
+func (h *planning) assemble(roles []*script.Opaque[Role], phases []*script.Opaque[phaseDraft]) (*Plan, error) {
 	plan := &Plan{Format: PlanFormat}
 	for _, role := range roles {
-		if plan.Role(role.value.Name) != nil {
-			return nil, role.fault("two roles are named %s", role.value.Name)
+		if plan.Role(role.Value.Name) != nil {
+			return nil, role.Fault("two roles are named %s", role.Value.Name)
 		}
-		if rule := role.value.Rule; rule != "" && h.rules[rule] == nil {
-			return nil, role.fault("the role %s follows the rule %q, which is not in the study's rules", role.value.Name, rule)
+		if rule := role.Value.Rule; rule != "" && h.rules[rule] == nil {
+			return nil, role.Fault("the role %s follows the rule %q, which is not in the study's rules", role.Value.Name, rule)
 		}
-		plan.Roles = append(plan.Roles, role.value)
+		plan.Roles = append(plan.Roles, role.Value)
 	}
 	ids, round := map[string]bool{}, 1
 	for _, draft := range phases {
-		if draft.value.round < round {
-			return nil, draft.fault("a phase of round %d follows one of round %d", draft.value.round, round)
+		if draft.Value.round < round {
+			return nil, draft.Fault("a phase of round %d follows one of round %d", draft.Value.round, round)
 		}
-		round = draft.value.round
+		round = draft.Value.round
 		phase := Phase{Round: round}
-		for _, made := range draft.value.stages {
+		for _, made := range draft.Value.stages {
 			stage, err := h.stage(plan, round, made)
 			switch {
 			case err != nil:
 				return nil, err
 			case slices.ContainsFunc(phase.Stages, func(other Stage) bool { return other.Role == stage.Role }):
-				return nil, made.fault("%s has two stages in one phase; a role answers one question at a time", stage.Role)
+				return nil, made.Fault("%s has two stages in one phase; a role answers one question at a time", stage.Role)
 			case ids[stage.ID]:
-				return nil, made.fault("%s has the stage %s twice in round %d; give the phase another round, or the stage another name", stage.Role, stage.Name, round)
+				return nil, made.Fault("%s has the stage %s twice in round %d; give the phase another round, or the stage another name", stage.Role, stage.Name, round)
 			case len(ids) == MaxStages:
-				return nil, made.fault("the plan has more than %d stages", MaxStages)
+				return nil, made.Fault("the plan has more than %d stages", MaxStages)
 			}
 			ids[stage.ID] = true
 			phase.Stages = append(phase.Stages, stage)
@@ -83,37 +82,37 @@ func (h *planning) assemble(roles []*piece[Role], phases []*piece[phaseDraft]) (
 	return plan, nil
 }
 
-func (h *planning) stage(plan *Plan, round int, made *piece[stageDraft]) (Stage, error) {
-	stage := made.value.Stage
+func (h *planning) stage(plan *Plan, round int, made *script.Opaque[stageDraft]) (Stage, error) {
+	stage := made.Value.Stage
 	stage.ID = fmt.Sprintf("r%d.%s.%s", round, stage.Name, stage.Role)
 	stage.Deliveries = []Delivery{}
 	if plan.Role(stage.Role) == nil {
-		return stage, made.fault("the stage %s is for %q, who is not a role; the roles are %s", stage.Name, stage.Role, plan.roleNames())
+		return stage, made.Fault("the stage %s is for %q, who is not a role; the roles are %s", stage.Name, stage.Role, plan.roleNames())
 	}
 	declared, err := h.schemaFields(stage.Schema)
 	if err != nil {
-		return stage, made.fault("the schema of the stage %s: %v", stage.Name, err)
+		return stage, made.Fault("the schema of the stage %s: %v", stage.Name, err)
 	}
-	for _, edge := range made.value.deliveries {
-		delivery := edge.value
+	for _, edge := range made.Value.deliveries {
+		delivery := edge.Value
 		if delivery.Fields == nil {
 			delivery.Fields = slices.DeleteFunc(append([]string{}, declared...), func(name string) bool { return name == MessagesField })
 		}
 		switch {
 		case plan.Role(delivery.To) == nil:
-			return stage, edge.fault("the stage %s delivers to %q, who is not a role; the roles are %s", stage.Name, delivery.To, plan.roleNames())
+			return stage, edge.Fault("the stage %s delivers to %q, who is not a role; the roles are %s", stage.Name, delivery.To, plan.roleNames())
 		case delivery.To == stage.Role:
-			return stage, edge.fault("the stage %s delivers to its own role; a role remembers its answers anyway", stage.Name)
+			return stage, edge.Fault("the stage %s delivers to its own role; a role remembers its answers anyway", stage.Name)
 		case slices.ContainsFunc(stage.Deliveries, func(other Delivery) bool { return other.To == delivery.To }):
-			return stage, edge.fault("the stage %s delivers to %s twice", stage.Name, delivery.To)
+			return stage, edge.Fault("the stage %s delivers to %s twice", stage.Name, delivery.To)
 		case delivery.Messages && !slices.Contains(declared, MessagesField):
-			return stage, edge.fault("the stage %s delivers messages, but its schema has none; add messages = MESSAGES", stage.Name)
+			return stage, edge.Fault("the stage %s delivers messages, but its schema has none; add messages = MESSAGES", stage.Name)
 		case len(delivery.Fields) == 0 && !delivery.Messages:
-			return stage, edge.fault("the stage %s has no field to deliver to %s", stage.Name, delivery.To)
+			return stage, edge.Fault("the stage %s has no field to deliver to %s", stage.Name, delivery.To)
 		}
 		for _, name := range delivery.Fields {
 			if !slices.Contains(declared, name) {
-				return stage, edge.fault("the stage %s delivers the field %q, but its schema has only %s", stage.Name, name, strings.Join(declared, ", "))
+				return stage, edge.Fault("the stage %s delivers the field %q, but its schema has only %s", stage.Name, name, strings.Join(declared, ", "))
 			}
 		}
 		stage.Deliveries = append(stage.Deliveries, delivery)

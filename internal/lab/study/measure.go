@@ -89,13 +89,13 @@ func (s *Study) Charts(trial Trial, plan *Plan, answers []Answer) ([]Chart, erro
 	if !ok {
 		return nil, script.Blame(s.charts, "%s must return a list of chart(...)", s.charts.Name())
 	}
-	made, err := pieces[Chart](list, "chart")
+	made, err := script.Opaques[Chart](list, "chart")
 	if err != nil {
 		return nil, script.Blame(s.charts, "%v", err)
 	}
 	charts := make([]Chart, len(made))
 	for i, chart := range made {
-		charts[i] = chart.value
+		charts[i] = chart.Value
 	}
 	return charts, nil
 }
@@ -111,9 +111,9 @@ func finite(value starlark.Value) (float64, error) {
 	return n, nil
 }
 
-func declareChart(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (chart Chart, err error) {
+func declareChart(c script.Call) (chart Chart, err error) {
 	series, lines := new(starlark.Dict), new(starlark.Dict)
-	if err := starlark.UnpackArgs(fn.Name(), args, kwargs, "title", &chart.Title, "series", &series, "lines?", &lines); err != nil {
+	if err := c.Unpack("title", &chart.Title, "series", &series, "lines?", &lines); err != nil {
 		return chart, err
 	}
 	for _, item := range series.Items() {

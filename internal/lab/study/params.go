@@ -13,6 +13,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/a2apark/a2apark/internal/script"
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
 // MaxTrials bounds one run.
@@ -38,12 +39,12 @@ type Trial struct {
 	Params     map[string]any `json:"params"`
 }
 
-func declareParam(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (Param, error) {
+func declareParam(c script.Call) (Param, error) {
 	p := Param{Kind: "integer"}
 	var defaults starlark.Value
 	var low, high starlark.Value
 	choices := new(starlark.List)
-	if err := starlark.UnpackArgs(fn.Name(), args, kwargs,
+	if err := c.Unpack(
 		"default", &defaults, "help", &p.Help, "choices?", &choices, "min?", &low, "max?", &high); err != nil {
 		return p, err
 	}
@@ -95,7 +96,7 @@ func show(value any) string {
 	return fmt.Sprint(value)
 }
 
-// Show returns values as --set takes them.
+// Show returns values as Settings takes them.
 func Show(values []any) string {
 	texts := make([]string, len(values))
 	for i, value := range values {
@@ -157,7 +158,7 @@ func (s *Study) Settings(sets []string) (map[string][]any, error) {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
 			if slices.Contains(settings[name], value) {
-				return nil, fmt.Errorf("%s: %s is given twice; use --reps to repeat a condition", name, show(value))
+				return nil, setting.Errorf("%s: %s is given twice; use %s to repeat a condition", name, show(value), setting.Name("reps"))
 			}
 			settings[name] = append(settings[name], value)
 		}

@@ -76,11 +76,11 @@ func (s *Study) Plan(trial Trial, seed int64) (*Plan, error) {
 	if err != nil {
 		return nil, cmp.Or(host.mistake, err)
 	}
-	plan, ok := result.(*piece[*Plan])
+	plan, ok := result.(*script.Opaque[*Plan])
 	if !ok {
 		return nil, script.Blame(s.design, "%s must return plan(roles, phases), and returned a %s", s.design.Name(), result.Type())
 	}
-	return plan.value, nil
+	return plan.Value, nil
 }
 
 // Role returns the named role, or nil.

@@ -44,7 +44,7 @@ type Study struct {
 	design      starlark.Callable
 	measure     starlark.Callable
 	charts      starlark.Callable // may be nil
-	*Schemas
+	*Schemas    `json:"-"`
 }
 
 // A Measure is one number that a study reports for each trial.
@@ -68,8 +68,11 @@ func CheckID(id string) error { return checkName("the id", id) }
 
 // Load runs a study's top level. name is what faults call the file.
 func Load(name string, source []byte) (*Study, error) {
-	study := &Study{}
-	study.Schemas = NewSchemas()
+	// A later engine has words that this one would only call undefined.
+	if _, err := script.EngineOf(name, source, "study", Engine); err != nil {
+		return nil, err
+	}
+	study := &Study{Schemas: NewSchemas()}
 	program, err := script.Load(name, source, vocabulary(), study)
 	if err != nil {
 		return nil, err
@@ -81,15 +84,15 @@ func Load(name string, source []byte) (*Study, error) {
 	return study, nil
 }
 
-func declareStudy(thread *starlark.Thread, fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	s, ok := script.Host[*Study](thread)
+func declareStudy(c script.Call) (starlark.Value, error) {
+	s, ok := script.Host[*Study](c.Thread)
 	if !ok || s.design != nil {
 		return nil, errors.New("study(...) must be called once, at the top level")
 	}
 	var engine int
 	params, rules, players, measures := new(starlark.Dict), new(starlark.Dict), new(starlark.Dict), new(starlark.Dict)
 	s.Repetitions, s.History = 1, 20
-	err := starlark.UnpackArgs(fn.Name(), args, kwargs,
+	err := c.Unpack(
 		"id", &s.ID, "version", &s.Version, "engine", &engine, "title", &s.Title, "summary", &s.Summary,
 		"design", &s.design, "players", &players, "measures", &measures, "measure", &s.measure,
 		"params?", &params, "rules?", &rules, "charts?", &s.charts, "repetitions?", &s.Repetitions, "history?", &s.History)
@@ -104,16 +107,16 @@ func declareStudy(thread *starlark.Thread, fn *starlark.Builtin, args starlark.T
 		return nil, errors.New("players is empty: a study needs one scripted player, so that it runs offline")
 	}
 	// A closure that no global reaches would otherwise keep state between calls.
-	for _, pair := range kwargs {
+	for _, pair := range c.Kwargs {
 		pair.Freeze()
 	}
-	args.Freeze()
+	c.Args.Freeze()
 
 	s.rules, s.players = map[string]starlark.Callable{}, map[string]starlark.Callable{}
 	return starlark.None, errors.Join(
 		CheckID(s.ID),
-		eachNamed(params, "parameter", "param(...)", func(name string, p *piece[Param]) {
-			param := p.value
+		eachNamed(params, "parameter", "param(...)", func(name string, p *script.Opaque[Param]) {
+			param := p.Value
 			param.Name = name
 			s.Params = append(s.Params, param)
 		}),

@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
-	"go.starlark.net/syntax"
 
 	"github.com/a2apark/a2apark/internal/script"
 	"github.com/a2apark/a2apark/internal/sign"
@@ -20,65 +19,26 @@ func vocabulary() starlark.StringDict {
 	messages, _ := script.FromJSON([]byte(messagesSchema))
 	messages.Freeze()
 	return starlark.StringDict{
-		"study":    starlark.NewBuiltin("study", declareStudy),
+		"study":    script.Expression("study", declareStudy),
 		"param":    maker("param", declareParam),
 		"role":     maker("role", declareRole),
 		"deliver":  maker("deliver", declareDelivery),
 		"stage":    maker("stage", declareStage),
 		"phase":    maker("phase", declarePhase),
-		"plan":     starlark.NewBuiltin("plan", declarePlan),
+		"plan":     maker("plan", declarePlan),
 		"chart":    maker("chart", declareChart),
-		"fields":   starlark.NewBuiltin("fields", objectSchema),
+		"fields":   script.Expression("fields", objectSchema),
 		"MESSAGES": messages,
 		"exp":      unary("exp", exp),
 		"log":      unary("log", log),
-		"round":    starlark.NewBuiltin("round", round),
-		"sum":      starlark.NewBuiltin("sum", sum),
+		"round":    script.Expression("round", round),
+		"sum":      script.Expression("sum", sum),
 	}
 }
 
-// A piece is an opaque part of a study. It remembers where it was made, so that
-// a mistake found only when the parts meet still has a place.
-type piece[T any] struct {
-	value T
-	kind  string
-	at    syntax.Position
-}
-
-func (p *piece[T]) String() string        { return p.kind + "(...)" }
-func (p *piece[T]) Type() string          { return p.kind }
-func (p *piece[T]) Freeze()               {}
-func (p *piece[T]) Truth() starlark.Bool  { return true }
-func (p *piece[T]) Hash() (uint32, error) { return 0, fmt.Errorf("a %s cannot be a key", p.kind) }
-
-func (p *piece[T]) fault(format string, args ...any) error {
-	return &script.Fault{File: p.at.Filename(), Line: int(p.at.Line), Message: fmt.Sprintf(format, args...)}
-}
-
-func maker[T any](kind string, declare func(*starlark.Builtin, starlark.Tuple, []starlark.Tuple) (T, error)) *starlark.Builtin {
-	return starlark.NewBuiltin(kind, func(thread *starlark.Thread, fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		value, err := declare(fn, args, kwargs)
-		if err != nil {
-			return nil, err
-		}
-		made := &piece[T]{value: value, kind: kind}
-		if thread.CallStackDepth() > 1 {
-			made.at = thread.CallFrame(1).Pos
-		}
-		return made, nil
-	})
-}
-
-func pieces[T any](list *starlark.List, kind string) ([]*piece[T], error) {
-	var all []*piece[T]
-	for value := range list.Elements() {
-		made, ok := value.(*piece[T])
-		if !ok {
-			return nil, fmt.Errorf("expected a list of %s(...), and found a %s in it", kind, value.Type())
-		}
-		all = append(all, made)
-	}
-	return all, nil
+// maker is script.Maker in the wording of this engine.
+func maker[T any](word string, build func(script.Call) (T, error)) *starlark.Builtin {
+	return script.MakerSaying(word, "a "+word+" cannot be a key", build)
 }
 
 func canonical(value starlark.Value) (jsontext.Value, error) {
@@ -92,9 +52,9 @@ func canonical(value starlark.Value) (jsontext.Value, error) {
 // validText returns text as it will read after a passage through JSON.
 func validText(text string) string { return string([]rune(text)) }
 
-func declareRole(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (role Role, err error) {
+func declareRole(c script.Call) (role Role, err error) {
 	var facts starlark.IterableMapping = new(starlark.Dict)
-	if err := starlark.UnpackArgs(fn.Name(), args, kwargs, "name", &role.Name, "brief", &role.Brief, "facts?", &facts, "rule?", &role.Rule); err != nil {
+	if err := c.Unpack("name", &role.Name, "brief", &role.Brief, "facts?", &facts, "rule?", &role.Rule); err != nil {
 		return role, err
 	}
 	role.Brief = validText(role.Brief)
@@ -105,9 +65,9 @@ func declareRole(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tu
 }
 
 // declareDelivery leaves Fields nil when the study means all of them.
-func declareDelivery(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (delivery Delivery, err error) {
+func declareDelivery(c script.Call) (delivery Delivery, err error) {
 	var fields *starlark.List
-	if err := starlark.UnpackArgs(fn.Name(), args, kwargs, "to", &delivery.To, "fields??", &fields, "messages?", &delivery.Messages); err != nil {
+	if err := c.Unpack("to", &delivery.To, "fields??", &fields, "messages?", &delivery.Messages); err != nil {
 		return delivery, err
 	}
 	if fields == nil {
@@ -132,13 +92,13 @@ func declareDelivery(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlar
 
 type stageDraft struct {
 	Stage
-	deliveries []*piece[Delivery]
+	deliveries []*script.Opaque[Delivery]
 }
 
-func declareStage(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (stage stageDraft, err error) {
+func declareStage(c script.Call) (stage stageDraft, err error) {
 	var schema starlark.IterableMapping
 	deliveries := new(starlark.List)
-	if err := starlark.UnpackArgs(fn.Name(), args, kwargs,
+	if err := c.Unpack(
 		"name", &stage.Name, "role", &stage.Role, "instruction", &stage.Instruction, "schema", &schema, "deliveries?", &deliveries); err != nil {
 		return stage, err
 	}
@@ -146,7 +106,7 @@ func declareStage(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.T
 	if stage.Schema, err = canonical(schema); err != nil {
 		return stage, fmt.Errorf("stage: schema: %w", err)
 	}
-	if stage.deliveries, err = pieces[Delivery](deliveries, "deliver"); err != nil {
+	if stage.deliveries, err = script.Opaques[Delivery](deliveries, "deliver"); err != nil {
 		return stage, fmt.Errorf("stage: %w", err)
 	}
 	return stage, checkName("the stage", stage.Name)
@@ -154,16 +114,16 @@ func declareStage(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.T
 
 type phaseDraft struct {
 	round  int
-	stages []*piece[stageDraft]
+	stages []*script.Opaque[stageDraft]
 }
 
-func declarePhase(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (phase phaseDraft, err error) {
+func declarePhase(c script.Call) (phase phaseDraft, err error) {
 	var stages *starlark.List
 	phase.round = 1
-	if err := starlark.UnpackArgs(fn.Name(), args, kwargs, "stages", &stages, "round?", &phase.round); err != nil {
+	if err := c.Unpack("stages", &stages, "round?", &phase.round); err != nil {
 		return phase, err
 	}
-	if phase.stages, err = pieces[stageDraft](stages, "stage"); err != nil {
+	if phase.stages, err = script.Opaques[stageDraft](stages, "stage"); err != nil {
 		return phase, fmt.Errorf("phase: %w", err)
 	}
 	if len(phase.stages) == 0 || phase.round < 1 {
@@ -173,13 +133,13 @@ func declarePhase(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.T
 }
 
 // objectSchema is fields(name = schema, ...): an object with exactly those fields.
-func objectSchema(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	if len(args) > 0 {
+func objectSchema(c script.Call) (starlark.Value, error) {
+	if len(c.Args) > 0 {
 		return nil, errors.New(`fields: name each field, as in fields(price = {"type": "number"})`)
 	}
 	var names []string
 	var required, schemas []starlark.Value
-	for _, pair := range kwargs {
+	for _, pair := range c.Kwargs {
 		name, _ := starlark.AsString(pair[0])
 		names, required, schemas = append(names, name), append(required, pair[0]), append(schemas, pair[1])
 	}

@@ -18,7 +18,7 @@ import (
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"

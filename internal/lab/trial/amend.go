@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
 // A Change is what a resume asks to alter. Its zero value alters nothing.
@@ -36,11 +36,11 @@ func (r *run) draftAmendment(change Change, specs map[string]string) (*journal.A
 	}
 	switch made := r.tally.calls.Total; {
 	case after.Retries < r.rules.Retries:
-		return nil, fmt.Errorf("--retries is %d and cannot fall, since answers on record may have needed them", r.rules.Retries)
+		return nil, setting.Errorf("%s is %d and cannot fall, since answers on record may have needed them", setting.Name("retries"), r.rules.Retries)
 	case after.MaxCalls != 0 && after.MaxCalls < made:
-		return nil, fmt.Errorf("--max-calls counts all attempts, and %d calls are already made", made)
+		return nil, setting.Errorf("%s counts all attempts, and %d calls are already made", setting.Name("max calls"), made)
 	}
-	moved, err := r.relocate(change.Agents, specs)
+	moved, err := r.moveAgents(change.Agents, specs)
 	if err != nil || after == r.rules && len(moved) == 0 && change.Note == "" {
 		return nil, err
 	}
@@ -56,8 +56,8 @@ func (r *run) draftAmendment(change Change, specs map[string]string) (*journal.A
 	return amendment, nil
 }
 
-// relocate returns the new fingerprint of each role whose agent has moved.
-func (r *run) relocate(values []string, specs map[string]string) (map[string]string, error) {
+// moveAgents returns the new fingerprint of each role whose agent has moved.
+func (r *run) moveAgents(values []string, specs map[string]string) (map[string]string, error) {
 	roles := slices.Sorted(maps.Keys(specs))
 	given, err := assign(r.study, roles, values)
 	if err != nil {
@@ -70,7 +70,7 @@ func (r *run) relocate(values []string, specs map[string]string) (map[string]str
 			continue
 		}
 		if p, _ := parsePlayer(text); p.spec.Label() != frozen.Label {
-			return nil, fmt.Errorf("--agent: %s is played by %s, and only that agent's address or command can change; %s needs a new run", role, frozen.Label, p.spec.Label())
+			return nil, setting.Errorf("%s: %s is played by %s, and only that agent's address or command can change; %s needs a new run", setting.Name("agent"), role, frozen.Label, p.spec.Label())
 		}
 		if frozen.Fingerprint != "" {
 			specs[role], moved[role] = text, r.setup.Fingerprint(text)
@@ -104,13 +104,13 @@ func (r *run) dropUnfinishedAmendment() error {
 	return errors.Join(os.RemoveAll(r.path(journal.StampOf(checkpoint))), os.RemoveAll(r.path(checkpoint)))
 }
 
-// redirect has the rest of the run stamped by another authority.
-func (r *run) redirect(tsa string) error {
+// changeAuthority has the rest of the run stamped by another authority.
+func (r *run) changeAuthority(tsa string) error {
 	if tsa == "" {
 		return nil
 	}
 	if !r.manifest.Stamped {
-		return errors.New("--tsa: the run was frozen without stamps, and stamps made now would not show when")
+		return setting.Errorf("%s: the run was frozen without stamps, and stamps made now would not show when", setting.Name("tsa"))
 	}
 	if err := checkTSA(tsa); err != nil {
 		return err

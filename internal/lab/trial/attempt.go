@@ -47,7 +47,7 @@ func (r *run) play(ctx context.Context, trial study.Trial) error {
 		return err
 	}
 
-	measures, cause := a.conduct(ctx)
+	measures, cause := a.playPlan(ctx)
 	finished := &journal.AttemptFinished{Status: journal.StatusCompleted, Measures: measures}
 	if cause != nil {
 		finished.Status, finished.Reason = journal.StatusStopped, reasonOf(cause)
@@ -71,9 +71,9 @@ func reasonOf(err error) string {
 	return journal.ReasonInternal
 }
 
-// conduct plays the plan. When ctx ends it starts no more calls, and waits for
+// playPlan plays the plan. When ctx ends it starts no more calls, and waits for
 // those in flight, since they are paid for.
-func (a *attempt) conduct(ctx context.Context) (study.Values, error) {
+func (a *attempt) playPlan(ctx context.Context) (study.Values, error) {
 	// The zero Transport uses no proxy, whatever the environment says.
 	wire := &wire{log: a.log, token: rand.Text(), transport: &http.Transport{DisableCompression: true}}
 	defer wire.transport.CloseIdleConnections()
@@ -150,7 +150,7 @@ func (a *attempt) ask(ctx context.Context, round int, stage *study.Stage) (outco
 }
 
 func (a *attempt) deliver(ctx context.Context, round int, stage *study.Stage, answer outcome) error {
-	parcels, dropped, err := route(round, stage, answer)
+	envelopes, dropped, err := route(round, stage, answer)
 	if err != nil {
 		return err
 	}
@@ -159,9 +159,9 @@ func (a *attempt) deliver(ctx context.Context, round int, stage *study.Stage, an
 			return err
 		}
 	}
-	for _, parcel := range parcels {
-		if _, err := a.peers[parcel.to].send(ctx, parcel.delivery); err != nil {
-			return fmt.Errorf("deliver %s to %s: %w", stage.ID, parcel.to, cmp.Or(a.services[parcel.to].Cause(), err))
+	for _, envelope := range envelopes {
+		if _, err := a.peers[envelope.to].send(ctx, envelope.delivery); err != nil {
+			return fmt.Errorf("deliver %s to %s: %w", stage.ID, envelope.to, cmp.Or(a.services[envelope.to].Cause(), err))
 		}
 	}
 	return nil

@@ -21,7 +21,7 @@ var errTooLong = fmt.Errorf("its answer is longer than the limit of %d KiB", jou
 // respond gets a role its answer: from its rule, from an earlier attempt, or by a call.
 func (a *attempt) respond(ctx context.Context, turn role.Turn) (role.Reply, error) {
 	if rule := a.plan.Role(turn.Role).Rule; rule != "" {
-		value, err := follow(a.study, rule, turn.View, turn.Question)
+		value, err := ruleAnswer(a.study, rule, turn.View, turn.Question)
 		if err != nil {
 			return role.Reply{}, &role.Failure{Reason: journal.ReasonStudy, Err: err}
 		}
@@ -43,8 +43,8 @@ func (a *attempt) respond(ctx context.Context, turn role.Turn) (role.Reply, erro
 	return role.Reply{Text: finished.Text, Invocation: finished.Invocation, Parse: parse}, nil
 }
 
-// follow returns a rule-driven role's answer.
-func follow(s *study.Study, rule string, view study.View, question journal.Question) ([]byte, error) {
+// ruleAnswer returns a rule-driven role's answer.
+func ruleAnswer(s *study.Study, rule string, view study.View, question journal.Question) ([]byte, error) {
 	value, err := s.Rule(rule, view)
 	if err != nil {
 		return nil, err
@@ -86,12 +86,12 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 		finished.Error = errorClass(failed, player)
 	}
 	finished.TextSHA256 = journal.Hash([]byte(finished.Text))
-	var unkept error
+	var privateErr error
 	if player.agent != nil {
-		unkept = a.keepPrivate(finished, answer, failed)
+		privateErr = a.keepPrivate(finished, answer, failed)
 	}
 	// The answer is paid for, so it is recorded even if its private side could not be.
-	if err := cmp.Or(a.log.Commit(finished), unkept); err != nil {
+	if err := cmp.Or(a.log.Commit(finished), privateErr); err != nil {
 		return nil, err
 	}
 	a.tally.finished(finished)

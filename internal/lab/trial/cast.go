@@ -14,12 +14,13 @@ import (
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
 // A spec has a colon before any = of its own, so it never matches.
 var rolePrefix = regexp.MustCompile(`^\s*([\w*-]+)\s*=`)
 
-// assign gives each role the spec of the narrowest --agent value that covers
+// assign gives each role the spec of the narrowest [ROLE=]SPEC that covers
 // it (its name, a pattern, or all), and "" if none does.
 func assign(s *study.Study, roles, values []string) (map[string]string, error) {
 	specs, narrowest := map[string]string{}, map[string]int{}
@@ -36,15 +37,15 @@ func assign(s *study.Study, roles, values []string) (map[string]string, error) {
 		}
 		value = strings.TrimSpace(value)
 		if err := checkSpec(s, value); err != nil {
-			return nil, fmt.Errorf("--agent: %w", err)
+			return nil, setting.Errorf("%s: %w", setting.Name("agent"), err)
 		}
 		covered, err := matching(pattern, roles)
 		if err != nil {
-			return nil, fmt.Errorf("--agent: %w", err)
+			return nil, setting.Errorf("%s: %w", setting.Name("agent"), err)
 		}
 		for _, role := range covered {
 			if narrowest[role] == narrowness {
-				return nil, fmt.Errorf("--agent: %s is given two agents; name each one's role, as in --agent %s=SPEC", role, role)
+				return nil, setting.Errorf("%s: %s is given two agents; name each one's role, as in %s %s=SPEC", setting.Name("agent"), role, setting.Name("agent"), role)
 			}
 			if narrowest[role] < narrowness {
 				specs[role], narrowest[role] = value, narrowness
@@ -93,13 +94,13 @@ func parseHeaders(values, roles []string) ([]header, error) {
 		found := headerForm.FindStringSubmatch(value)
 		if found == nil || !httpguts.ValidHeaderFieldName(found[2]) {
 			// The value is not quoted, since the usual mistake is to give the secret itself.
-			return nil, fmt.Errorf("--header takes [ROLE:]NAME=ENV_VAR: the name of a variable that holds the value, not the value")
+			return nil, setting.Errorf("%s takes [ROLE:]NAME=ENV_VAR: the name of a variable that holds the value, not the value", setting.Name("header"))
 		}
 		next := header{found[2] + "=" + found[3], roles}
 		if found[1] != "" {
 			var err error
 			if next.roles, err = matching(found[1], roles); err != nil {
-				return nil, fmt.Errorf("--header: %w", err)
+				return nil, setting.Errorf("%s: %w", setting.Name("header"), err)
 			}
 		}
 		headers = append(headers, next)
@@ -141,8 +142,8 @@ func checkSettings(specs map[string]string, headerValues []string, sampling agen
 	return sampling.Check(kindsOf(roles)...)
 }
 
-// hire prepares each role's player, and contacts none.
-func hire(specs map[string]string, headerValues []string, sampling agent.Settings, options Options) (map[string]player, error) {
+// newPlayers prepares each role's player, and contacts none.
+func newPlayers(specs map[string]string, headerValues []string, sampling agent.Settings, options Options) (map[string]player, error) {
 	roles := slices.Sorted(maps.Keys(specs))
 	headers, err := parseHeaders(headerValues, roles)
 	if err != nil {
@@ -170,8 +171,8 @@ func hire(specs map[string]string, headerValues []string, sampling agent.Setting
 	return players, nil
 }
 
-// introduce returns what the manifest says of each player, and keeps the rest in setup.
-func introduce(ctx context.Context, players map[string]player, specs map[string]string, setup *journal.Setup) (map[string]journal.Agent, error) {
+// describePlayers returns what the manifest may publish of each player, and puts its private spec in setup.
+func describePlayers(ctx context.Context, players map[string]player, specs map[string]string, setup *journal.Setup) (map[string]journal.Agent, error) {
 	agents, versions := map[string]journal.Agent{}, map[agent.Kind]string{}
 	for role, p := range players {
 		public := journal.Agent{Label: p.spec.Label(), Kind: string(p.spec.Kind), Model: p.spec.Model()}

@@ -14,6 +14,7 @@ import (
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/script"
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
 // Limits on one run.
@@ -64,7 +65,7 @@ func NewDesign(request Request) (*Design, error) {
 	d := &Design{request: request, files: map[string][]byte{journal.StudyFile: []byte(s.Source)}}
 	var err error
 	if d.settings, err = s.Settings(request.Sets); err != nil {
-		return nil, fmt.Errorf("--set: %w", err)
+		return nil, setting.Errorf("%s: %w", setting.Name("set"), err)
 	}
 	if d.trials, err = s.Trials(d.settings, request.Repetitions); err != nil {
 		return nil, err
@@ -97,11 +98,11 @@ var plainExtension = regexp.MustCompile(`^\.[a-z0-9]{1,8}$`)
 func (r Request) check() error {
 	switch {
 	case r.Order != journal.OrderSeeded && r.Order != journal.OrderListed:
-		return fmt.Errorf("--order is seeded or listed, not %q", r.Order)
+		return setting.Errorf("%s is seeded or listed, not %q", setting.Name("order"), r.Order)
 	case r.History < 1:
-		return errors.New("--history must be at least 1")
+		return setting.Errorf("%s must be at least 1", setting.Name("history"))
 	case r.Seed < 0 || r.Seed > script.MaxExactInt:
-		return fmt.Errorf("--seed must be from 0 to %d", int64(script.MaxExactInt))
+		return setting.Errorf("%s must be from 0 to %d", setting.Name("seed"), int64(script.MaxExactInt))
 	}
 	return errors.Join(checkRules(r.Rules), checkTSA(r.TSA))
 }
@@ -111,9 +112,9 @@ func checkRules(rules journal.Rules) error {
 	case rules.Parse != journal.ParseFence && rules.Parse != journal.ParseStrict:
 		return fmt.Errorf("the parse rule is fence or strict, not %q", rules.Parse)
 	case rules.Retries < 0 || rules.Retries > MaxRetries:
-		return fmt.Errorf("--retries must be from 0 to %d", MaxRetries)
+		return setting.Errorf("%s must be from 0 to %d", setting.Name("retries"), MaxRetries)
 	case rules.MaxCalls < 0:
-		return errors.New("--max-calls cannot be negative; 0 is no cap")
+		return setting.Errorf("%s cannot be negative; 0 is no cap", setting.Name("max calls"))
 	}
 	return nil
 }
@@ -121,7 +122,7 @@ func checkRules(rules journal.Rules) error {
 func checkTSA(text string) error {
 	address, err := url.Parse(text)
 	if text != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
-		return errors.New("--tsa must be an http:// or https:// URL")
+		return setting.Errorf("%s must be an http:// or https:// URL", setting.Name("tsa"))
 	}
 	return nil
 }

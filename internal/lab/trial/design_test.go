@@ -15,10 +15,10 @@ import (
 func TestABadRequestIsRefusedWithItsCause(t *testing.T) {
 	market := builtIn("market")
 	for want, request := range map[string]Request{
-		"--order is seeded or listed":                  {Order: "random"},
-		"--retries must be from 0 to 20":               {Rules: journal.Rules{Retries: 21}},
-		"--max-calls cannot be negative":               {Rules: journal.Rules{MaxCalls: -1}},
-		"--tsa must be an http":                        {TSA: "tsa.example"},
+		`setting "order" is seeded or listed`:          {Order: "random"},
+		`setting "retries" must be from 0 to 20`:       {Rules: journal.Rules{Retries: 21}},
+		`setting "max calls" cannot be negative`:       {Rules: journal.Rules{MaxCalls: -1}},
+		`setting "tsa" must be an http`:                {TSA: "tsa.example"},
 		`"temperature" must be from 0 to 2`:            {Sampling: agent.Settings{Temperature: new(3.0)}},
 		`"temperature" means nothing to codex, script`: {Sampling: agent.Settings{Temperature: new(0.0)}, Agents: []string{"seller-1=codex:m"}},
 		`"constrain" means nothing to anthropic`:       {Sampling: agent.Settings{Constrain: true}, Agents: []string{"anthropic:m"}},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
 const lockFile = journal.PrivateDir + "/" + files.LockName
@@ -68,12 +69,12 @@ func checkFresh(dir string) error {
 	case err != nil:
 		return err
 	case f.has(journal.ManifestFile):
-		return fmt.Errorf("%s already holds a run; go on with 'a2apark lab resume %s', or choose another --out", dir, dir)
+		return setting.Errorf("%s already holds a run; go on with 'a2apark lab resume %s', or choose another %s", dir, dir, setting.Name("out"))
 	}
 	for _, entry := range entries {
-		begun := f.has(lockFile) && frozenEarly(entry.Name())
+		begun := f.has(lockFile) && precedesManifest(entry.Name())
 		if !begun && (entry.Name() != journal.PrivateDir || !isEmpty(f.path(journal.PrivateDir))) {
-			return fmt.Errorf("%s is not empty; choose a new folder with --out", dir)
+			return setting.Errorf("%s is not empty; choose a new folder with %s", dir, setting.Name("out"))
 		}
 	}
 	return nil
@@ -84,8 +85,8 @@ func isEmpty(dir string) bool {
 	return err == nil && len(entries) == 0
 }
 
-// frozenEarly says whether name is written before the manifest.
-func frozenEarly(name string) bool {
+// precedesManifest says whether name is written before the manifest.
+func precedesManifest(name string) bool {
 	checkpoint := journal.CheckpointOf(journal.ManifestFile)
 	switch name {
 	case journal.PrivateDir, journal.PlansDir, journal.StudyFile, journal.KeysFile, checkpoint, journal.StampOf(checkpoint):

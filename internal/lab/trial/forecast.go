@@ -149,10 +149,10 @@ func (d *Design) rehearse(trial study.Trial, plan *study.Plan) (map[string]journ
 	}
 	var answers []study.Answer
 	for _, phase := range plan.Phases {
-		var parcels []parcel
+		var envelopes []envelope
 		for _, stage := range phase.Stages {
 			memory, asked := memories[stage.Role], question(phase.Round, &stage, 1)
-			value, err := standIn(s, plan.Role(stage.Role).Rule, memory.View(asked), asked)
+			value, err := rehearsedAnswer(s, plan.Role(stage.Role).Rule, memory.View(asked), asked)
 			if err != nil {
 				return nil, err
 			}
@@ -166,10 +166,10 @@ func (d *Design) rehearse(trial study.Trial, plan *study.Plan) (map[string]journ
 			if err != nil {
 				return nil, err
 			}
-			parcels = append(parcels, routed...)
+			envelopes = append(envelopes, routed...)
 		}
-		for _, parcel := range parcels {
-			memories[parcel.to].Received(parcel.delivery)
+		for _, envelope := range envelopes {
+			memories[envelope.to].Received(envelope.delivery)
 		}
 	}
 	if _, err := s.Measure(trial, plan, answers); err != nil {
@@ -179,9 +179,9 @@ func (d *Design) rehearse(trial study.Trial, plan *study.Plan) (map[string]journ
 	return tokens, err
 }
 
-func standIn(s *study.Study, rule string, view study.View, asked journal.Question) ([]byte, error) {
+func rehearsedAnswer(s *study.Study, rule string, view study.View, asked journal.Question) ([]byte, error) {
 	if rule != "" {
-		return follow(s, rule, view, asked)
+		return ruleAnswer(s, rule, view, asked)
 	}
 	text, err := s.Play(s.Players[0], view)
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 	"sync"
 	"time"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
@@ -65,10 +66,10 @@ func newRun(ctx context.Context, d *Design, options Options) (*run, error) {
 		r.pasts[trial.ID] = &past{decisions: decisions(d.plans[trial.ID])}
 	}
 	var err error
-	if r.players, err = hire(d.specs, asked.Headers, asked.Sampling, options); err != nil {
+	if r.players, err = newPlayers(d.specs, asked.Headers, asked.Sampling, options); err != nil {
 		return nil, err
 	}
-	r.manifest.Agents, err = introduce(ctx, r.players, d.specs, r.setup)
+	r.manifest.Agents, err = describePlayers(ctx, r.players, d.specs, r.setup)
 	return r, err
 }
 
@@ -79,7 +80,7 @@ func (r *run) freeze(ctx context.Context, files map[string][]byte) error {
 		return err
 	}
 	r.manifestHash = journal.Hash(manifest)
-	keys, err := json.MarshalIndent(r.options.Key.Public(), "", "  ")
+	keys, err := json.Marshal(r.options.Key.Public(), jsontext.WithIndent("  "))
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/a2apark/a2apark/internal/lab/journal"
 )
 
-// A past is what a trial's attempts so far have left.
+// A past is what is on record from a trial's attempts so far.
 type past struct {
 	decisions int // in its plan
 	attempts  []*ended

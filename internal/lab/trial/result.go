@@ -57,7 +57,7 @@ type Outcome struct {
 	Measures study.Values `json:"measures,omitempty"`
 }
 
-// A tally counts the calls of all trials, and holds them to the cap.
+// A tally counts the calls of all trials, and enforces the cap.
 type tally struct {
 	mu    sync.Mutex
 	calls Calls

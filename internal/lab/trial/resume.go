@@ -6,10 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
+	"github.com/a2apark/a2apark/internal/setting"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -32,7 +33,7 @@ func Resume(ctx context.Context, dir string, change Change, options Options) (*R
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be resumed: %w", dir, err)
 	}
-	if err := r.redirect(change.TSA); err != nil {
+	if err := r.changeAuthority(change.TSA); err != nil {
 		return nil, err
 	}
 	var amendment *journal.Amendment
@@ -40,11 +41,11 @@ func Resume(ctx context.Context, dir string, change Change, options Options) (*R
 		if amendment, err = r.draftAmendment(change, specs); err != nil {
 			return nil, err
 		}
-		if r.players, err = hire(specs, r.setup.Headers, r.manifest.Sampling, options); err != nil {
+		if r.players, err = newPlayers(specs, r.setup.Headers, r.manifest.Sampling, options); err != nil {
 			return nil, err
 		}
 	}
-	if err := r.mend(ctx); err != nil {
+	if err := r.completeCheckpoints(ctx); err != nil {
 		return nil, unfinished(err)
 	}
 	if amendment != nil {
@@ -55,7 +56,7 @@ func Resume(ctx context.Context, dir string, change Change, options Options) (*R
 	return r.playAll(ctx)
 }
 
-// load reads all that the folder holds, and returns each role's --agent value.
+// load reads all that the folder holds, and returns the spec of each role's agent.
 func (r *run) load() (specs map[string]string, err error) {
 	if r.manifest, r.manifestHash, err = readDocument[journal.Manifest](r.folder, journal.ManifestFile); err != nil {
 		return nil, err
@@ -174,14 +175,14 @@ func (r *run) readSpecs(moved map[string]string) (map[string]string, error) {
 		}
 		specs[role] = r.setup.Agents[fingerprint]
 		if r.setup.Fingerprint(specs[role]) != fingerprint {
-			return nil, fmt.Errorf("%s does not hold the agent of %s as it was frozen; restore it, and use --agent to give a new address", journal.SetupFile, role)
+			return nil, setting.Errorf("%s does not hold the agent of %s as it was frozen; restore it, and use %s to give a new address", journal.SetupFile, role, setting.Name("agent"))
 		}
 	}
 	return specs, nil
 }
 
-// mend adds the checkpoints and stamps that a kill or an outage left out.
-func (r *run) mend(ctx context.Context) error {
+// completeCheckpoints adds the checkpoints and stamps that a kill or an outage left out.
+func (r *run) completeCheckpoints(ctx context.Context) error {
 	if err := r.dropUnfinishedAmendment(); err != nil {
 		return err
 	}

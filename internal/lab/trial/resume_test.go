@@ -163,10 +163,10 @@ func TestOnlySomeThingsCanBeAmended(t *testing.T) {
 	old, moved := newSeller(t, steady), newSeller(t, steady)
 	l := stopped(t, old.url)
 	for want, change := range map[string]Change{
-		"--retries is 1 and cannot fall": {Retries: new(0)},
-		"3 calls are already made":       {MaxCalls: new(2)},
-		"script:cartel needs a new run":  {Agents: []string{"script:cartel"}},
-		"frozen without stamps":          {TSA: old.url},
+		`setting "retries" is 1 and cannot fall`: {Retries: new(0)},
+		"3 calls are already made":               {MaxCalls: new(2)},
+		"script:cartel needs a new run":          {Agents: []string{"script:cartel"}},
+		"frozen without stamps":                  {TSA: old.url},
 	} {
 		_, err := Resume(t.Context(), l.dir, change, l.options)
 		wantRefusal(t, err, want)

@@ -1,8 +1,8 @@
 package trial
 
 import (
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
@@ -14,8 +14,8 @@ type outcome struct {
 	taskID, artifactID string
 }
 
-// A parcel is a delivery with its recipient.
-type parcel struct {
+// An envelope is a delivery with its recipient.
+type envelope struct {
 	to       string
 	delivery journal.Delivery
 }
@@ -28,7 +28,7 @@ func question(round int, stage *study.Stage, try int) journal.Question {
 }
 
 // route says who is told what of one answer, and which messages go nowhere.
-func route(round int, stage *study.Stage, answer outcome) (parcels []parcel, dropped []*journal.MessageDropped, err error) {
+func route(round int, stage *study.Stage, answer outcome) (envelopes []envelope, dropped []*journal.MessageDropped, err error) {
 	var fields map[string]jsontext.Value
 	if err := json.Unmarshal(answer.value, &fields); err != nil {
 		return nil, nil, err
@@ -68,10 +68,10 @@ func route(round int, stage *study.Stage, answer outcome) (parcels []parcel, dro
 		if err != nil {
 			return nil, nil, err
 		}
-		parcels = append(parcels, parcel{edge.To, journal.Delivery{
+		envelopes = append(envelopes, envelope{edge.To, journal.Delivery{
 			Type: journal.TypeDelivery, Stage: stage.ID, Name: stage.Name, Round: round, Sender: stage.Role,
 			TaskID: answer.taskID, ArtifactID: answer.artifactID, Data: data, Messages: append([]string{}, messages[edge.To]...),
 		}})
 	}
-	return parcels, dropped, nil
+	return envelopes, dropped, nil
 }

@@ -27,13 +27,13 @@ type wire struct {
 	exchanges atomic.Int64
 }
 
-// A tap is the wire as one role's http.RoundTripper.
-type tap struct {
+// A recordingTransport sends and records the requests to one role.
+type recordingTransport struct {
 	*wire
 	role string
 }
 
-func (t tap) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t recordingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "Bearer "+t.token)
 	exchange := int(t.exchanges.Add(1))
@@ -86,7 +86,7 @@ type peer struct {
 }
 
 func (w *wire) connect(ctx context.Context, role, origin string) (*peer, error) {
-	over := &http.Client{Transport: tap{w, role}}
+	over := &http.Client{Transport: recordingTransport{w, role}}
 	card, err := agentcard.NewResolver(over).Resolve(ctx, origin)
 	if err != nil {
 		return nil, fmt.Errorf("fetch the card of %s: %w", role, err)
