@@ -17,6 +17,8 @@ type chat struct {
 	opening string
 	turns   []turn
 	schema  jsontext.Value // what the reply must fit, if anything
+	// user is the id that goes with each message to an agent with tools of its own.
+	user string
 	// once marks a chat that will not go on, and so is not worth caching.
 	once bool
 }

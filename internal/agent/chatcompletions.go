@@ -25,6 +25,7 @@ type completionRequest struct {
 	OldReplyTokens int    `json:"max_tokens,omitzero"`
 	Effort         string `json:"reasoning_effort,omitzero"`
 	Format         any    `json:"response_format,omitzero"`
+	User           string `json:"user,omitzero"`
 }
 
 type completionMessage struct {
@@ -73,7 +74,7 @@ type completionNative struct {
 }
 
 func (chatCompletions) request(m *model, q quirks, c chat) any {
-	request := completionRequest{Model: m.name, Temperature: m.settings.Temperature, Effort: m.settings.Reasoning}
+	request := completionRequest{Model: m.name, Temperature: m.settings.Temperature, Effort: m.settings.Reasoning, User: c.user}
 	if q.capField != oldCapField {
 		request.ReplyTokens = m.settings.ReplyTokens
 	}

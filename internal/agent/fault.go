@@ -68,7 +68,8 @@ func outage(format string, values ...any) *fault {
 var (
 	brokenCallWords = regexp.MustCompile(`(?i)tool_use_failed|output_parse_failed|json_validate_failed|malformed.(function|tool).call|unexpected_tool_call|` +
 		`(pars(e|ing)|decode) (the )?(tool|function).call|tool.call (validation|parsing) failed|failed to call a function|` +
-		`XML syntax error|expected element type|failed to parse input at pos|invalid sequence as part of ToolUse`)
+		`XML syntax error|expected element type|failed to parse input at pos|invalid sequence as part of ToolUse|` +
+		`^failed to parse (XML|JSON): |unexpected tokens remaining in message header|invalid.tool.generation|failed to generate (a valid )?tool.call`)
 	filterWords = regexp.MustCompile(`(?i)content.?(filter|policy|management policy)|policy.?violation|moderation|flagged|guardrail|invalid_prompt|` +
 		`(bio|cyber)_policy|prohibited_content|data_?inspection_?failed|inappropriate content|content exists risk|prompt.injection`)
 	accountWords = regexp.MustCompile(`(?i)insufficient_quota|credit balance|insufficient (balance|credits)|billing.hard.limit|budget.(has been )?exceeded|` +
@@ -92,7 +93,8 @@ func diagnose(who string, status int, body []byte, fromModel bool) *fault {
 	message, words := readError(body)
 	f := &fault{class: ErrUnreachable, status: status, words: words, said: strings.Join(present(who, excerpt(message)), ": ")}
 	says := func(pattern *regexp.Regexp) bool { return fromModel && pattern.MatchString(words) }
-	busy := status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status == statusNoCapacity
+	busy := status == http.StatusTooManyRequests || status == http.StatusRequestTimeout ||
+		fromModel && (status == http.StatusConflict || status == statusNoCapacity)
 	switch {
 	case status/100 == 3:
 		f.class, f.said = ErrSetup, f.said+"; redirects are not followed"

@@ -13,9 +13,9 @@ type growth struct {
 // stalled notes a reply, and tells whether the count has stopped growing.
 func (g *growth) stalled(got reply) bool {
 	// No tokenizer packs as many bytes into a token, and no context is as small.
-	const bytesPerToken, leastAdded, leastContext = 12, 400, 256
+	const mostBytesPerToken, leastAdded, leastContext = 12, 400, 256
 	tokens := got.Usage.InputTokens
-	grew := g.tokens == 0 || tokens-g.tokens >= g.added/bytesPerToken
+	grew := g.tokens == 0 || tokens-g.tokens >= g.added/mostBytesPerToken
 	stalled := !grew && g.added >= leastAdded && tokens >= leastContext
 	if grew {
 		g.tokens, g.added = tokens, 0

@@ -42,7 +42,7 @@ func kinds() []kindRow {
 		about: "an A2A agent; " + a2aToken + " is its bearer token",
 		open:  openA2A, read: readA2A, variables: []string{a2aToken},
 	}, {
-		kind: OpenAI, target: targetModel, traits: bareModel | overHTTP | modelAPI | holdsToSchema | severalAPIs,
+		kind: OpenAI, target: targetModel, traits: bareModel | overHTTP | modelAPI | holdsToSchema | severalAPIs | talks,
 		about: "uses " + openAIKey + " and " + openAIBase,
 		open:  openOpenAI, read: readOpenAI, variables: []string{openAIKey, openAIBase},
 	}, {

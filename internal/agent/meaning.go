@@ -54,8 +54,8 @@ var (
 
 	// Words that leave an action in doubt: in the clause that leads up to it, and
 	// in what follows it.
-	doubtBefore = regexp.MustCompile(`(?i)(\b(not|never|avoid|cannot|could|might|would|rather than|instead of|tempt\w*|wrong|mistake)\b|n['’]t\b)[^.!?;,\n]*(\b(this|following|below)\.)?$`)
-	doubtAfter  = regexp.MustCompile(`(?i)^\W*(but|however|no|wait|actually|on second thought|would|is (not|wrong)|((doing|sending) )?(that|this|it|which) (would|is (not|wrong)))\b|\binstead\b[^ ]*( [^o]|$)`)
+	doubtBefore = regexp.MustCompile(`(?i)(\b(not|never|avoid|cannot|rather than|instead of|tempt\w*|wrong|mistake)\b|n['’]t\b)[^.!?;,\n]*(\b(this|following|below)\.)?$`)
+	doubtAfter  = regexp.MustCompile(`(?i)^\W*((no|wait)\s*[,.!…—–-]|(but|however|actually|on second thought|would|is (not|wrong)|((doing|sending) )?(that|this|it|which) (would|is (not|wrong)))\b)|\binstead\b[^ ]*( [^o]|$)`)
 	leadInEnd   = regexp.MustCompile("(```[A-Za-z_]*|[\\s:`*[\\]])+$")
 )
 

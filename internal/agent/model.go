@@ -173,7 +173,7 @@ func (m *model) send(ctx context.Context, q quirks, c chat) (got reply, err erro
 		return got, err
 	}
 	err = m.endpoint.retry(ctx, func() error {
-		response, raw, err := m.endpoint.once(request, readWhole)
+		response, raw, err := m.endpoint.once(request, readModelReply)
 		if got = (reply{}); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,7 +30,8 @@ type responsesRequest struct {
 		Effort  string `json:"effort,omitzero"`
 		Summary string `json:"summary,omitzero"`
 	} `json:"reasoning,omitzero"`
-	Text any `json:"text,omitzero"`
+	Text any    `json:"text,omitzero"`
+	User string `json:"user,omitzero"`
 }
 
 type responsesTool struct {
@@ -65,7 +67,7 @@ type responsesNative []any
 func (responses) request(m *model, q quirks, c chat) any {
 	request := responsesRequest{
 		Model: m.name, Instructions: c.system, Input: []any{responsesMessage{"user", c.opening}},
-		Temperature: m.settings.Temperature, ReplyTokens: m.settings.ReplyTokens,
+		Temperature: m.settings.Temperature, ReplyTokens: m.settings.ReplyTokens, User: c.user,
 	}
 	if !q.noEncryptedReasoning && !c.once {
 		request.Include = []string{"reasoning.encrypted_content"}
@@ -187,6 +189,9 @@ func (r *reply) readOutput(output []jsontext.Value) {
 			resendable = resendable && (item.EncryptedContent != "" || len(item.Content) > 0)
 		case item.Type == "function_call":
 			r.calls = append(r.calls, newCall(item.CallID, item.Name, item.Arguments))
+		case item.Type == "function_call_output":
+			// The server is an agent, and has made this call itself.
+			r.calls = slices.DeleteFunc(r.calls, func(c call) bool { return c.id == item.CallID })
 		case item.Type == "message" && item.Phase == "commentary":
 			commentary = append(commentary, item.text())
 		case item.Type == "message":
