@@ -36,14 +36,6 @@ type Record struct {
 	Entries            []Entry
 }
 
-// An Entry is one step of a run, as bytes that no store may change. The last
-// has an Ending, and no Step if the agent walked away.
-type Entry struct {
-	Step   []byte // a ride.Step
-	Retry  []byte // a digest of the retry key and the action, if there was a key
-	Ending []byte // an Ending
-}
-
 // An Ending is how a run finished.
 type Ending struct {
 	ride.Result

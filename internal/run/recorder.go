@@ -3,15 +3,14 @@ package run
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/sign"
 )
 
 // A Recorder is a run in memory: its record, and the world that replaying it
@@ -26,7 +25,7 @@ type Recorder struct {
 	record  Record
 	ride    *ride.Ride
 	now     func() time.Time
-	play    *ride.Play // stays at the start if the run was opened finished
+	play    *ride.Play // stays at the start if the run was opened without a replay
 	trace   []ride.Step
 	visible []ride.Step // the trace as the agent may see it
 	ending  *Ending
@@ -65,51 +64,50 @@ func Begin(start Start, secret string, now func() time.Time) (*Recorder, error) 
 	return Open(record, start.Ride, now)
 }
 
-// Open takes up a stored run where its entries end. What is shown comes from
-// them, and a replay only rebuilds the world of a run that is still in play.
+// Open takes up a stored run where its entries end. It replays them, unless the
+// run has ended and they hold all that there is to show.
 func Open(record Record, rules *ride.Ride, now func() time.Time) (*Recorder, error) {
+	steps, whole, ending, err := readEntries(record.Entries)
+	if err != nil {
+		return nil, err
+	}
 	play, err := rules.StartAt(record.Seed, record.Level)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{record: record, ride: rules, now: now, play: play, trace: []ride.Step{}, visible: []ride.Step{}, actionsChanged: true}
-	if err := r.readEntries(); err != nil {
-		return nil, err
-	}
-	if r.ending != nil {
+	r := &Recorder{record: record, ride: rules, now: now, play: play, trace: []ride.Step{}, visible: []ride.Step{}, ending: ending, actionsChanged: true}
+	if ending != nil && whole {
+		for _, step := range steps {
+			r.remember(step)
+		}
 		return r, nil
 	}
-	for _, step := range r.trace {
-		action, err := ride.RecordedAction(step.Action)
-		if err == nil {
-			_, err = r.advance(action)
-		}
+	return r, r.replay(steps)
+}
+
+func (r *Recorder) replay(steps []ride.Step) error {
+	for _, stored := range steps {
+		action, err := ride.RecordedAction(stored.Action)
 		if err != nil {
-			return nil, err
+			return err
+		}
+		if _, err := r.advance(action, stored.At); err != nil {
+			return err
 		}
 	}
-	return r, nil
-}
-
-func (r *Recorder) readEntries() error {
-	for _, entry := range r.record.Entries {
-		if entry.Step != nil {
-			var step ride.Step
-			if err := json.Unmarshal(entry.Step, &step); err != nil {
-				return fmt.Errorf("read a stored step: %w", err)
-			}
-			r.remember(step, len(entry.Step))
-		}
-		if entry.Ending != nil {
-			return json.Unmarshal(entry.Ending, &r.ending)
-		}
+	if r.ending == nil {
+		return nil
 	}
-	return nil
+	digest, err := digestOf(r.trace)
+	if err == nil && digest != r.ending.TraceSHA256 {
+		err = errors.New("the stored actions do not replay to the trace that was signed")
+	}
+	return err
 }
 
-func (r *Recorder) remember(step ride.Step, size int) {
+func (r *Recorder) remember(step ride.Step) {
 	r.trace, r.visible = append(r.trace, step), append(r.visible, step.Visible())
-	r.traceBytes += size
+	r.traceBytes += sizeOf(&step)
 }
 
 // At returns the run as it was after its first n entries.
@@ -177,26 +175,26 @@ func (r *Recorder) Stop() error {
 
 func (r *Recorder) timestamp() string { return r.now().UTC().Format(TimeFormat) }
 
-func (r *Recorder) advance(action ride.Action) (ride.Step, error) {
+func (r *Recorder) advance(action ride.Action, at string) (ride.Step, error) {
 	before := r.play.Allowed()
 	step, err := r.play.Act(action)
-	if err == nil {
-		r.actionsChanged = !slices.Equal(before, r.play.Allowed())
+	if err != nil {
+		return step, err
 	}
-	return step, err
+	step.At, r.actionsChanged = at, !slices.Equal(before, r.play.Allowed())
+	r.remember(step)
+	return step, nil
 }
 
 func (r *Recorder) step(action ride.Action, retry []byte, at string) error {
-	step, err := r.advance(action)
+	step, err := r.advance(action, at)
 	if err != nil {
 		return err
 	}
-	step.At = at
-	text, err := json.Marshal(&step, jsontext.AllowDuplicateNames(true)) // its parts have none, and looking is slow
+	text, err := encodeStep(r.ride, &step)
 	if err != nil {
 		return fmt.Errorf("encode a step: %w", err)
 	}
-	r.remember(step, len(text))
 	r.record.Entries = append(r.record.Entries, Entry{Step: text, Retry: retry})
 	if r.play.Result() == nil {
 		return nil
@@ -214,21 +212,17 @@ func (r *Recorder) stop(at string) error {
 }
 
 func (r *Recorder) end(at string) error {
-	steps := make([][]byte, len(r.trace))
-	for i := range steps {
-		steps[i] = r.record.Entries[i].Step
-	}
-	digest, err := sign.DigestJSON(slices.Concat([]byte("["), bytes.Join(steps, []byte(",")), []byte("]")))
+	digest, err := digestOf(r.trace)
 	if err != nil {
-		return fmt.Errorf("hash a trace: %w", err)
+		return err
 	}
 	r.ending = &Ending{Result: *r.play.Result(), CompletedAt: at, TraceSHA256: digest}
 	r.record.Entries[len(r.record.Entries)-1].Ending, err = json.Marshal(r.ending)
 	return err
 }
 
-// Size estimates the memory that the run holds: each step is there as bytes, as
-// a ride.Step and in the play, and the world as Starlark values.
+// Size estimates the memory that the run holds: each step is there as a
+// ride.Step and in the play, and the world as Starlark values.
 func (r *Recorder) Size() int {
-	return 1024 + r.play.Size() + 512*len(r.record.Entries) + 3*r.traceBytes
+	return 1024 + r.play.Size() + 1024*len(r.record.Entries) + 3*r.traceBytes
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/run/verify"
-	"github.com/a2apark/a2apark/internal/sign"
 )
 
 // A runFile is what an import reads of one.
@@ -87,7 +86,7 @@ func (i *importer) extend(ctx context.Context, name string, record *run.Record) 
 		return false, err
 	}
 	shared := min(len(here.Entries), len(record.Entries))
-	if !slices.EqualFunc(here.Entries[:shared], record.Entries[:shared], sameStep) {
+	if !slices.EqualFunc(here.Entries[:shared], record.Entries[:shared], run.Entry.SameStep) {
 		i.problem(name, errors.New("the run has taken other steps here, which stand"))
 		return false, nil
 	}
@@ -95,15 +94,6 @@ func (i *importer) extend(ctx context.Context, name string, record *run.Record) 
 		err = i.store.AppendEntry(ctx, record.ID, n+1, record.Entries[n], park.Completion{})
 	}
 	return shared < len(record.Entries), err
-}
-
-func sameStep(a, b run.Entry) bool {
-	if bytes.Equal(a.Step, b.Step) {
-		return true
-	}
-	first, err := sign.DigestJSON(a.Step)
-	second, _ := sign.DigestJSON(b.Step) // "" differs from any digest
-	return err == nil && first == second
 }
 
 func (i *importer) rebuild(file *runFile) (*run.Record, *pinnedRide, error) {
