@@ -32,7 +32,7 @@ func CheckPostgresURL(url string) error {
 
 func postgresConfig(url string) (*pgxpool.Config, error) {
 	if !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
-		return nil, errors.New("the database's URL must begin with postgres://; for SQLite, name a folder with --data")
+		return nil, errors.New("the database's URL must begin with postgres://; for SQLite, name a data folder instead")
 	}
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
@@ -47,10 +47,9 @@ func postgresConfig(url string) (*pgxpool.Config, error) {
 	if config.ConnConfig.RuntimeParams["application_name"] == "" {
 		config.ConnConfig.RuntimeParams["application_name"] = "a2apark"
 	}
-	// A step is on disk before it is acknowledged, whatever the server's default.
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
-		return err
+	// A pooler in transaction mode gives each transaction another session, in which a named statement is unknown.
+	if !strings.Contains(url, "default_query_exec_mode=") {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 	return config, nil
 }
@@ -109,6 +108,10 @@ func Redact(err error) string {
 
 var errReadOnly = errors.New("PostgreSQL is read-only")
 
+// syncThisCommit puts a step on disk before it is acknowledged, whatever the server's
+// default. It is said in each transaction, since a pooler keeps no session's settings.
+const syncThisCommit = `SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`
+
 type postgres struct{ pool *pgxpool.Pool }
 
 // write waits for the outcome even if ctx ends, since giving up costs a connection.
@@ -130,11 +133,15 @@ func (e postgres) write(ctx context.Context, statements ...statement) error {
 	if explicit {
 		batch.Queue(`BEGIN`)
 	}
+	batch.Queue(syncThisCommit)
 	for _, s := range statements {
 		batch.Queue(s.sql, s.args...)
 	}
 	results := conn.SendBatch(ctx, batch)
 	if explicit {
+		_, err = results.Exec()
+	}
+	if err == nil {
 		_, err = results.Exec()
 	}
 	for i := 0; err == nil && i < len(statements); i++ {
