@@ -73,6 +73,10 @@ func Export(ctx context.Context, from *store.Store, config park.Config, dir stri
 			return e.Exported, err
 		}
 	}
+	head.Lines, err = e.listContents()
+	if err != nil {
+		return e.Exported, err
+	}
 	if err := e.inFolders(files.SyncDir); err != nil {
 		return e.Exported, err
 	}
@@ -97,7 +101,9 @@ func (e *exporter) write(name string, fill func(io.Writer) error) error {
 }
 
 func (e *exporter) writeJSON(name string, value any) error {
-	return e.write(name, func(out io.Writer) error { return writeLine(out, value, jsontext.WithIndent("  ")) })
+	return e.write(name, func(out io.Writer) error {
+		return writeLine(out, value, jsontext.WithIndent("  "), json.Deterministic(true))
+	})
 }
 
 func writeLine(out io.Writer, value any, options ...json.Options) error {

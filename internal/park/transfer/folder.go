@@ -16,7 +16,9 @@ import (
 const (
 	formatVersion = 1
 
-	manifestFile    = "export.json"
+	manifestFile = "export.json"
+	// contentsFile names each run's and summary's file, one to a line.
+	contentsFile    = "contents.txt"
 	keysFile        = "jwks.json"
 	eventsFile      = "mcp-events.jsonl"
 	erasuresFile    = "erased.txt"
@@ -31,6 +33,9 @@ type manifest struct {
 	Complete      bool   `json:"complete"`
 	ExportedAt    string `json:"exportedAt"`
 	ExportedBy    string `json:"exportedBy"`
+	// Lines counts those of each file that is a list, so that one cut short at a
+	// line's end is noticed. The first release's exports lack it, and contentsFile too.
+	Lines map[string]int `json:"lines,omitempty"`
 }
 
 // Counts says how much there is of each kind.

@@ -36,6 +36,7 @@ const (
 type Folder struct {
 	dir     string
 	ledgers []string
+	head    manifest
 }
 
 // OpenFolder reads the ledger through, so that a folder with a damaged one is
@@ -46,8 +47,8 @@ func OpenFolder(dir string) (*Folder, error) {
 		return nil, err
 	}
 	f := &Folder{dir: dir}
-	var head manifest
-	switch err := f.readJSON(manifestFile, maxSmallFileBytes, &head); {
+	head := &f.head
+	switch err := f.readJSON(manifestFile, maxSmallFileBytes, head); {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", f.path(manifestFile), err)
@@ -149,7 +150,7 @@ type importer struct {
 // no other out. The secrets are those that the park will be served with.
 func (f *Folder) Import(ctx context.Context, into *store.Store, secrets []string, progress Progress) (Imported, error) {
 	i := &importer{Folder: f, store: into, secrets: secrets, progress: progress}
-	for _, part := range []func(context.Context) error{i.ledger, i.keys, i.erasures, i.runs, i.publications, i.events} {
+	for _, part := range []func(context.Context) error{i.findMissing, i.ledger, i.keys, i.erasures, i.runs, i.publications, i.events} {
 		if err := part(ctx); err != nil {
 			return i.Imported, err
 		}

@@ -306,3 +306,19 @@ func TestExportUnderAStrangeSecretSaysSoAndChangesNothing(t *testing.T) {
 	must.OK(t, err)
 	same(t, len(keys), 1)
 }
+
+func TestWhatIsMissingFromAnExportIsNamed(t *testing.T) {
+	source := parktest.Store(t)
+	p := parktest.New(t, park.Config{Store: source})
+	lost := parktest.Play(t, p, park.Start{RideID: "market"})
+	parktest.Play(t, p, park.Start{RideID: "bureaucracy"}, ridetest.Perfect()...)
+	dir := export(t, source)
+	must.OK(t, os.Remove(filepath.Join(dir, runsDir, lost.RunID+".json")))
+	must.OK(t, os.RemoveAll(filepath.Join(dir, publicationsDir)))
+	must.OK(t, os.WriteFile(filepath.Join(dir, ledger.FileName), nil, 0o600))
+	done := load(t, parktest.Store(t), dir)
+	if len(done.Problems) != 3 || done.Added.Runs != 1 || done.Problems[0] != "completions.jsonl: it has 0 of the 1 lines that were exported" ||
+		done.Problems[2] != "runs/"+lost.RunID+".json: it was exported, and is missing" {
+		t.Errorf("got %+v", done)
+	}
+}
