@@ -23,7 +23,7 @@ linters:
     depguard:
       rules:
         one-json-library:
-          files: ["$all"]
+          files: ["$all", "!**/internal/lab/reading/version1.go"] # which is frozen
           deny:
             - { pkg: encoding/json, desc: use github.com/go-json-experiment/json }
             - { pkg: github.com/go-json-experiment/json/v1, desc: use the v2 API with options }

@@ -26,7 +26,7 @@ func (p *Park) Stop(ctx context.Context, runID string) (*Run, error) {
 // conflict means that the run has grown, so the loop ends with the run.
 func (p *Park) extend(ctx context.Context, act Act, add func(*run.Recorder) error) (*Run, error) {
 	slot := p.live.lock(act.RunID)
-	defer p.live.unlock(slot)
+	defer p.live.unlock(slot, visitorOf(ctx))
 	// The slot stays empty unless the entry is stored, whatever fails or panics.
 	recorder := slot.recorder
 	slot.recorder = nil

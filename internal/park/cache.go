@@ -17,8 +17,9 @@ const cacheBudget = 128 << 20
 type cache struct {
 	mutex  sync.Mutex
 	slots  map[string]*slot
-	idle   list.List // of *slot, the longest idle first
-	size   int       // of the idle slots
+	idle   list.List      // of *slot, the longest idle first
+	size   int            // of the idle slots
+	owned  map[uint64]int // that size, by visitor
 	budget int
 }
 
@@ -31,9 +32,12 @@ type slot struct {
 	holders int // counting those that wait
 	place   *list.Element
 	size    int
+	owner   uint64 // the visitor who used it last
 }
 
-func newCache(budget int) *cache { return &cache{slots: map[string]*slot{}, budget: budget} }
+func newCache(budget int) *cache {
+	return &cache{slots: map[string]*slot{}, owned: map[uint64]int{}, budget: budget}
+}
 
 func (c *cache) lock(runID string) *slot {
 	c.mutex.Lock()
@@ -53,9 +57,15 @@ func (c *cache) lock(runID string) *slot {
 func (c *cache) removeIdle(s *slot) {
 	c.idle.Remove(s.place)
 	c.size -= s.size
+	c.owned[s.owner] -= s.size
+	if c.owned[s.owner] == 0 {
+		delete(c.owned, s.owner)
+	}
 }
 
-func (c *cache) unlock(s *slot) {
+// unlock keeps the run in memory unless that takes its visitor past a quarter of
+// the budget. Then it is their run that costs a replay, and nobody else's.
+func (c *cache) unlock(s *slot, visitor uint64) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	defer s.inUse.Unlock()
@@ -63,12 +73,15 @@ func (c *cache) unlock(s *slot) {
 	if s.holders > 0 {
 		return
 	}
-	if s.recorder == nil || s.recorder.Ending() != nil {
+	if s.recorder == nil || s.recorder.Ending() != nil || visitor != 0 && c.owned[visitor]+s.recorder.Size() > c.budget/4 {
 		delete(c.slots, s.runID)
 		return
 	}
 	s.place, s.size = c.idle.PushBack(s), s.recorder.Size()
-	for c.size += s.size; c.size > c.budget; {
+	s.owner = visitor
+	c.owned[visitor] += s.size
+	c.size += s.size
+	for c.size > c.budget {
 		oldest := c.idle.Front().Value.(*slot)
 		c.removeIdle(oldest)
 		delete(c.slots, oldest.runID)

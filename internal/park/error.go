@@ -83,8 +83,12 @@ func rideFault(err error) error {
 	return &Error{Code: CodeRideFault, Message: "the ride itself has a fault, and no step was used: " + shown.Error(), cause: err}
 }
 
-// unavailable logs and reports a failure of the store.
+// unavailable logs and reports a failure of the store. A refusal that the store
+// has worded for visitors stands as it is.
 func (p *Park) unavailable(err error) error {
+	if refused, ok := errors.AsType[*Error](err); ok {
+		return refused
+	}
 	if !errors.Is(err, context.Canceled) {
 		p.log.Error("storage failed", "cause", err)
 	}

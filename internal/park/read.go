@@ -10,7 +10,7 @@ import (
 // Run returns a run as it stands, with the actions that are possible in it.
 func (p *Park) Run(ctx context.Context, runID string) (*Run, error) {
 	slot := p.live.lock(runID)
-	defer p.live.unlock(slot)
+	defer p.live.unlock(slot, visitorOf(ctx))
 	recorder, err := p.current(ctx, slot)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ func (p *Park) Start(ctx context.Context, start Start) (*Run, error) {
 	}
 	slot := p.live.lock(shown.RunID)
 	slot.recorder = recorder
-	p.live.unlock(slot)
+	p.live.unlock(slot, visitorOf(ctx))
 	return shown, nil
 }
 

@@ -1,8 +1,11 @@
 package server
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -22,8 +25,10 @@ import (
 const (
 	livenessPath = "/api/live"
 	healthPath   = "/api/health"
-	// adapterPatience is for a request that waits while an adapter takes a whole run.
-	adapterPatience = 30 * time.Minute
+	// adapterTimeout is for a request that waits while an adapter takes a whole run.
+	adapterTimeout = 30 * time.Minute
+	// longestQueue is how long a request may wait behind its client's others.
+	longestQueue = 20 * time.Second
 )
 
 // A guard stands before every door.
@@ -63,19 +68,75 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// A balancer that was refused its probe would take a busy replica for a dead one.
-	if path := r.URL.Path; r.ContentLength != 0 || path != healthPath && path != livenessPath {
-		pass, refused := g.limits.enter(v.address, weightOf(r), now)
-		if refused != nil {
-			header.Set("Retry-After", strconv.Itoa(refused.after))
-			g.refuse(out, r, refused.err)
-			return
-		}
-		defer g.limits.leave(pass)
-		if g.site.Adapters && (path == "/api/runs" || path == "/start") {
-			_ = http.NewResponseController(w).SetWriteDeadline(now.Add(adapterPatience)) // fails only with no connection
-		}
+	if path := r.URL.Path; r.ContentLength == 0 && (path == healthPath || path == livenessPath) {
+		g.doors.ServeHTTP(out, r)
+		return
 	}
+	pass, refused := g.limits.enter(v.address, weightOf(r), now)
+	if refused == nil {
+		defer g.limits.leave(pass)
+		refused = g.serveInTurn(out, r, pass.share)
+	}
+	if refused != nil {
+		header.Set("Retry-After", strconv.Itoa(refused.after))
+		g.refuse(out, r, refused.err)
+	}
+}
+
+// serveInTurn lets a request reach the doors within its client's share, if it has
+// one. It changes r in place, since the doors note their route in it.
+func (g *guard) serveInTurn(out *reply, r *http.Request, client *share) *refusal {
+	waitsForAdapter := g.site.Adapters && (r.URL.Path == "/api/runs" || r.URL.Path == "/start")
+	if waitsForAdapter {
+		_ = http.NewResponseController(out).SetWriteDeadline(time.Now().Add(adapterTimeout)) // fails only with no connection
+	}
+	if client == nil {
+		g.doors.ServeHTTP(out, r)
+		return nil
+	}
+	size, refused := readAhead(r, client)
+	if refused != nil {
+		return refused
+	}
+	waiting, cancel := context.WithTimeout(r.Context(), longestQueue)
+	out.turn, refused = client.takeTurn(waiting)
+	cancel()
+	client.buffered.Add(-size)
+	if refused != nil {
+		return refused
+	}
+	defer out.turn.end()
+	if waitsForAdapter {
+		out.turn.end()
+	}
+	*r = *r.WithContext(park.WithVisitor(context.WithValue(r.Context(), turnKey{}, out.turn), client.key))
 	g.doors.ServeHTTP(out, r)
+	return nil
+}
+
+// readAhead takes in a request's body, so that a slow sender does not hold up
+// their other requests. It adds the size that it returns to what the client has buffered.
+func readAhead(r *http.Request, client *share) (size int64, _ *refusal) {
+	most := r.ContentLength
+	if most == 0 || most > door.MaxBodyBytes {
+		return 0, nil // a door refuses it unread
+	}
+	if most < 0 {
+		most = door.MaxBodyBytes + 1
+	}
+	if client.buffered.Add(most) > clientBuffered+door.MaxBodyBytes {
+		client.buffered.Add(-most)
+		return 0, client.tooMuchBuffered()
+	}
+	// The door meets any error again when it reads on.
+	body, _ := io.ReadAll(io.LimitReader(r.Body, most))
+	r.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(body), r.Body), r.Body}
+	size = int64(len(body))
+	client.buffered.Add(size - most)
+	return size, nil
 }
 
 // checkLocal refuses what a foreign web page sends to a park on loopback, under
@@ -141,10 +202,11 @@ func (g *guard) finish(out *reply, r *http.Request, began time.Time) {
 	}
 }
 
-// A reply remembers its status.
+// A reply remembers its status, and counts as its client's until it has been read.
 type reply struct {
 	http.ResponseWriter
 	status int
+	turn   *turn     // nil if the request has no share to keep to
 	values [4]string // of the guard's headers, here to share one allocation
 }
 
@@ -152,11 +214,19 @@ func (r *reply) WriteHeader(status int) {
 	if r.status < http.StatusOK {
 		r.status = status
 	}
+	if r.turn != nil && r.turn.retryAfter.Load() > 0 {
+		r.Header().Set("Retry-After", strconv.FormatInt(r.turn.retryAfter.Load(), 10))
+	}
 	r.ResponseWriter.WriteHeader(status)
 }
 
 func (r *reply) Write(text []byte) (int, error) {
 	r.status = max(r.status, http.StatusOK)
+	if r.turn != nil {
+		r.turn.share.buffered.Add(int64(len(text)))
+		defer r.turn.share.buffered.Add(-int64(len(text)))
+		r.turn.end()
+	}
 	return r.ResponseWriter.Write(text)
 }
 

@@ -168,7 +168,7 @@ func (discard) WriteHeader(int)                {}
 func BenchmarkGuard(b *testing.B) {
 	for name, perMinute := range map[string]int{"unlimited": 0, "limited": 1<<31 - 1} {
 		b.Run(name, func(b *testing.B) {
-			g := &guard{doors: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), local: true, limits: newLimits(perMinute, perMinute)}
+			g := &guard{doors: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), local: true, limits: newLimits(perMinute, perMinute, 0)}
 			w, r := discard{http.Header{}}, httptest.NewRequest(http.MethodGet, "http://127.0.0.1:4173/api/rides", nil)
 			b.ReportAllocs()
 			for b.Loop() {

@@ -25,26 +25,22 @@ const (
 	mostClients = 32 << 10
 )
 
-// limits decides which requests are taken up. It queues none.
+// limits decides which requests are taken up. None waits behind another client's.
 type limits struct {
 	load atomic.Int64
 
-	perMinute int
-	total     *rate.Limiter // nil for no limit
+	perMinute   int // 0 turns every client's limits off
+	bytesPerDay int64
+	total       *rate.Limiter // nil for no limit
 	// Clients are known by a hash under a seed that dies with the process.
 	seed    maphash.Seed
 	mutex   sync.Mutex
-	clients *simplelru.LRU[uint64, *client]
-}
-
-type client struct {
-	allowance *rate.Limiter
-	load      atomic.Int64
+	clients *simplelru.LRU[uint64, *share]
 }
 
 // A pass is the room that a request takes until it leaves.
 type pass struct {
-	client *client
+	share  *share
 	weight int64
 }
 
@@ -54,9 +50,9 @@ type refusal struct {
 	after int
 }
 
-func newLimits(perMinute, total int) *limits {
-	l := &limits{perMinute: perMinute, seed: maphash.MakeSeed()}
-	l.clients, _ = simplelru.NewLRU[uint64, *client](mostClients, nil) // fails only for no size
+func newLimits(perMinute, total int, bytesPerDay int64) *limits {
+	l := &limits{perMinute: perMinute, bytesPerDay: bytesPerDay, seed: maphash.MakeSeed()}
+	l.clients, _ = simplelru.NewLRU[uint64, *share](mostClients, nil) // fails only for no size
 	if total > 0 {
 		l.total = allowance(total)
 	}
@@ -88,17 +84,17 @@ func weightOf(r *http.Request) int64 {
 func (l *limits) enter(address netip.Addr, weight int64, now time.Time) (pass, *refusal) {
 	p := pass{weight: weight}
 	if l.perMinute > 0 {
-		p.client = l.clientAt(address)
-		if p.client.load.Load()+weight > mostLoad/2 {
+		p.share = l.shareOf(address)
+		if p.share.load.Load()+weight > mostLoad/2 {
 			return p, &refusal{park.Errorf(door.CodeRateLimited, "this address has too many requests open at once; let some finish"), 1}
 		}
-		if wait := spend(p.client.allowance, now); wait > 0 {
+		if wait := spend(p.share.requests, now); wait > 0 {
 			return p, &refusal{park.Errorf(door.CodeRateLimited, "this address has made more than %d requests a minute; try again in %d s", l.perMinute, wait), wait}
 		}
 		if wait := spend(l.total, now); wait > 0 {
 			return p, &refusal{park.Errorf(door.CodeRateLimited, "the park is taking all the requests that it may; try again in %d s", wait), wait}
 		}
-		p.client.load.Add(weight)
+		p.share.load.Add(weight)
 	}
 	if l.load.Add(weight) > mostLoad {
 		l.leave(p)
@@ -109,13 +105,13 @@ func (l *limits) enter(address netip.Addr, weight int64, now time.Time) (pass, *
 
 func (l *limits) leave(p pass) {
 	l.load.Add(-p.weight)
-	if p.client != nil {
-		p.client.load.Add(-p.weight)
+	if p.share != nil {
+		p.share.load.Add(-p.weight)
 	}
 }
 
-// clientAt counts a /64 of IPv6 as one client, since one subscriber has at least that.
-func (l *limits) clientAt(address netip.Addr) *client {
+// shareOf counts a /64 of IPv6 as one client, since one subscriber has at least that.
+func (l *limits) shareOf(address netip.Addr) *share {
 	octets := address.As16()
 	if address.Is6() {
 		clear(octets[8:])
@@ -125,7 +121,7 @@ func (l *limits) clientAt(address netip.Addr) *client {
 	defer l.mutex.Unlock()
 	c, known := l.clients.Get(key)
 	if !known {
-		c = &client{allowance: allowance(l.perMinute)}
+		c = newShare(key, l.perMinute, l.bytesPerDay)
 		l.clients.Add(key, c)
 	}
 	return c

@@ -24,7 +24,7 @@ func visit(l *limits, address string, n int, now time.Time) (admitted int, last 
 }
 
 func TestRetryAfterIsTrueAndOneClientCostsTheOthersNothing(t *testing.T) {
-	l, now := newLimits(6, 15), time.Now()
+	l, now := newLimits(6, 15, 0), time.Now()
 	admitted, refused := visit(l, "192.0.2.1", 100, now)
 	if admitted != 6 || refused.after != 10 {
 		t.Fatalf("%d were let in, and the rest told to wait %d s", admitted, refused.after)
@@ -47,7 +47,7 @@ func TestRetryAfterIsTrueAndOneClientCostsTheOthersNothing(t *testing.T) {
 }
 
 func TestOverloadIsShedAndOneClientCannotTakeAllTheRoom(t *testing.T) {
-	l, now := newLimits(DefaultRateLimit, 0), time.Now()
+	l, now := newLimits(DefaultRateLimit, 0, 0), time.Now()
 	var passes []pass
 	fill := func(address string, length int64) (admitted int, _ park.Code) {
 		for ; ; admitted++ {
@@ -81,10 +81,10 @@ func TestOverloadIsShedAndOneClientCannotTakeAllTheRoom(t *testing.T) {
 }
 
 func TestClientsAreRememberedWithinABound(t *testing.T) {
-	l, address := newLimits(1, 0), netip.MustParseAddr("198.18.0.0")
+	l, address := newLimits(1, 0, 0), netip.MustParseAddr("198.18.0.0")
 	for range mostClients + 100 {
 		address = address.Next()
-		l.clientAt(address)
+		l.shareOf(address)
 	}
 	if l.clients.Len() != mostClients {
 		t.Errorf("%d are remembered", l.clients.Len())

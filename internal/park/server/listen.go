@@ -5,24 +5,23 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// patience is how much a listener puts up with.
-type patience struct {
+// timeouts bound what a listener puts up with.
+type timeouts struct {
 	header, request, reply, idle time.Duration
 	// stop is how long requests in hand may take at a stop. Their contexts end halfway.
 	stop        time.Duration
 	connections int64
 }
 
-// usualPatience lets a connection idle for longer than the 60 seconds of most
+// usualTimeouts lets a connection idle for longer than the 60 seconds of most
 // balancers, so that they close it first, and lose no request in a race.
-func usualPatience() patience {
-	return patience{header: 10 * time.Second, request: 30 * time.Second, reply: time.Minute, idle: 75 * time.Second, stop: 8 * time.Second, connections: 8192}
+func usualTimeouts() timeouts {
+	return timeouts{header: 10 * time.Second, request: 30 * time.Second, reply: time.Minute, idle: 75 * time.Second, stop: 8 * time.Second, connections: 8192}
 }
 
 // Serve answers until ctx ends, and then lets the requests in hand finish. It
@@ -32,9 +31,9 @@ func (s *Server) Serve(ctx context.Context, visitors, operator net.Listener) err
 	guard := s.guard()
 	if operator != nil {
 		guard.metrics = newMetrics(s.storage, guard.limits)
-		group.Go(func() error { return s.listen(ctx, operator, guard.metrics.handler()) })
+		group.Go(func() error { return s.listen(ctx, operator, guard.metrics.handler(), nil) })
 	}
-	group.Go(func() error { return s.listen(ctx, visitors, guard) })
+	group.Go(func() error { return s.listen(ctx, visitors, guard, s.limits) })
 	group.Go(func() error {
 		s.storage.keepWithinRetention(ctx)
 		return nil
@@ -42,24 +41,16 @@ func (s *Server) Serve(ctx context.Context, visitors, operator net.Listener) err
 	return group.Wait()
 }
 
-func (s *Server) listen(ctx context.Context, listener net.Listener, handler http.Handler) error {
+func (s *Server) listen(ctx context.Context, listener net.Listener, handler http.Handler, shares *limits) error {
 	requests, callOff := context.WithCancel(context.WithoutCancel(ctx))
 	defer callOff()
-	var connections atomic.Int64
+	counted := &connections{most: s.timeouts.connections, shares: shares, proxies: s.settings.TrustedProxies, log: s.Site.Log}
 	server := &http.Server{
 		Handler: handler, ErrorLog: newConnectionLog(s.Site.Log), MaxHeaderBytes: 64 << 10, Protocols: new(http.Protocols),
-		ReadHeaderTimeout: s.patience.header, ReadTimeout: s.patience.request, WriteTimeout: s.patience.reply, IdleTimeout: s.patience.idle,
-		HTTP2:       &http.HTTP2Config{WriteByteTimeout: s.patience.reply},
+		ReadHeaderTimeout: s.timeouts.header, ReadTimeout: s.timeouts.request, WriteTimeout: s.timeouts.reply, IdleTimeout: s.timeouts.idle,
+		HTTP2:       &http.HTTP2Config{WriteByteTimeout: s.timeouts.reply},
 		BaseContext: func(net.Listener) context.Context { return requests },
-		ConnState: func(conn net.Conn, state http.ConnState) {
-			switch {
-			case state == http.StateClosed || state == http.StateHijacked:
-				connections.Add(-1)
-			case state == http.StateNew && connections.Add(1) > s.patience.connections:
-				s.Site.Log.Warn("too many connections are open, and new ones are closed")
-				_ = conn.Close()
-			}
-		},
+		ConnState:   counted.changed,
 	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetUnencryptedHTTP2(true) // for gRPC
@@ -70,8 +61,8 @@ func (s *Server) listen(ctx context.Context, listener net.Listener, handler http
 		return errors.Join(err, server.Close())
 	case <-ctx.Done():
 	}
-	defer time.AfterFunc(s.patience.stop/2, callOff).Stop()
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.patience.stop)
+	defer time.AfterFunc(s.timeouts.stop/2, callOff).Stop()
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.timeouts.stop)
 	defer cancel()
 	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
 		return err

@@ -46,17 +46,17 @@ const (
 func TestSlowAndIdleConnectionsAreClosed(t *testing.T) {
 	for name, c := range map[string]struct {
 		text    string
-		shorten func(*patience) *time.Duration
+		shorten func(*timeouts) *time.Duration
 	}{
-		"silent":      {"", func(p *patience) *time.Duration { return &p.header }},
-		"slow header": {"GET / HTTP/1.1\r\n", func(p *patience) *time.Duration { return &p.header }},
-		"slow body":   {halfAStart, func(p *patience) *time.Duration { return &p.request }},
-		"idle":        {liveRequest, func(p *patience) *time.Duration { return &p.idle }},
+		"silent":      {"", func(p *timeouts) *time.Duration { return &p.header }},
+		"slow header": {"GET / HTTP/1.1\r\n", func(p *timeouts) *time.Duration { return &p.header }},
+		"slow body":   {halfAStart, func(p *timeouts) *time.Duration { return &p.request }},
+		"idle":        {liveRequest, func(p *timeouts) *time.Duration { return &p.idle }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := open(t, Flags{})
-			f.patience = patience{time.Hour, time.Hour, time.Hour, time.Hour, time.Second, 10}
-			*c.shorten(&f.patience) = 50 * time.Millisecond
+			f.timeouts = timeouts{time.Hour, time.Hour, time.Hour, time.Hour, time.Second, 10}
+			*c.shorten(&f.timeouts) = 50 * time.Millisecond
 			untilClosed(t, f.serve().send(c.text))
 		})
 	}
@@ -64,7 +64,7 @@ func TestSlowAndIdleConnectionsAreClosed(t *testing.T) {
 
 func TestConnectionsPastTheLimitAreClosed(t *testing.T) {
 	f := open(t, Flags{})
-	f.patience.connections = 1
+	f.timeouts.connections = 1
 	answered := func(conn net.Conn) bool {
 		line, _ := bufio.NewReader(conn).ReadString('\n')
 		return strings.Contains(line, "200 OK")
@@ -90,7 +90,7 @@ func TestMalformedRequestsEndNothing(t *testing.T) {
 
 func TestStopLetsARequestInHandFinish(t *testing.T) {
 	f := open(t, Flags{})
-	f.patience.stop = time.Minute
+	f.timeouts.stop = time.Minute
 	conn, idle := f.serve().send(halfAStart), f.send(liveRequest)
 	for _, begun := range []net.Conn{conn, idle} {
 		_, err := begun.Read(make([]byte, 1))
@@ -109,7 +109,7 @@ func TestStopLetsARequestInHandFinish(t *testing.T) {
 
 func TestStopDoesNotWaitForEver(t *testing.T) {
 	f := open(t, Flags{})
-	f.patience.stop = 50 * time.Millisecond
+	f.timeouts.stop = 50 * time.Millisecond
 	conn := f.serve().send(halfAStart)
 	_, err := conn.Read(make([]byte, 1))
 	must.OK(t, errors.Join(err, f.stop()))

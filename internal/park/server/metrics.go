@@ -47,6 +47,10 @@ func newMetrics(s *storage, l *limits) *metrics {
 	gauge("stored_run_bytes", "The size of all runs, as the size budget counts it.", s.runBytes.Load)
 	gauge("http_load", "The requests in hand, by weight. Past "+strconv.Itoa(mostLoad)+" they are shed.", l.load.Load)
 	counter("runs_started_total", "Runs stored.", &s.starts)
+	for cause, count := range map[string]*atomic.Int64{"share": &s.startsOverShare, "crowded": &s.startsCrowdedOut} {
+		options := prometheus.CounterOpts{Name: "starts_refused_total", Help: "Starts refused for lack of room.", ConstLabels: prometheus.Labels{"cause": cause}}
+		add.NewCounterFunc(options, func() float64 { return float64(count.Load()) })
+	}
 	counter("steps_total", "Steps stored.", &s.steps)
 	counter("completions_total", "Rows added to the ledger.", &s.completions)
 	counter("runs_pruned_total", "Runs deleted for their age or for room.", &s.pruned)

@@ -27,8 +27,9 @@ type Server struct {
 	Site door.Site
 
 	settings     Settings
-	patience     patience
+	timeouts     timeouts
 	storage      *storage
+	limits       *limits
 	stopWatching context.CancelFunc
 	watching     sync.WaitGroup
 }
@@ -48,7 +49,8 @@ func Open(ctx context.Context, settings Settings, log *slog.Logger) (*Server, er
 			return nil, err
 		}
 	}
-	s := &Server{settings: settings, patience: usualPatience(), storage: newStorage(settings, log)}
+	s := &Server{settings: settings, timeouts: usualTimeouts(), storage: newStorage(settings, log)}
+	s.limits = newLimits(settings.RateLimit, settings.TotalRateLimit, settings.ShareBytes)
 	s.Site = door.Site{BenchOrigin: settings.BenchOrigin, SourceURL: settings.SourceURL, Retention: settings.Retention.Age, Adapters: settings.Adapters, Log: log}
 	s.Park, err = park.New(park.Config{
 		Rides: catalog, Store: s.storage, Secret: settings.Secret, PreviousSecrets: settings.PreviousSecrets,
@@ -86,7 +88,6 @@ func (s *Server) guard() *guard {
 	a2a.Mount(mux, s.Park, s.Site)
 	web.Mount(mux, s.Park, s.Site)
 	return &guard{
-		doors: mux, settings: s.settings, site: s.Site, local: onLoopback(s.settings.Addr),
-		limits: newLimits(s.settings.RateLimit, s.settings.TotalRateLimit),
+		doors: mux, settings: s.settings, site: s.Site, local: onLoopback(s.settings.Addr), limits: s.limits,
 	}
 }

@@ -61,6 +61,9 @@ type Settings struct {
 	// TotalRateLimit those of all clients together. Zero is no limit.
 	RateLimit, TotalRateLimit int
 
+	// ShareBytes is what one client may store in a day. Zero is no limit.
+	ShareBytes int64
+
 	Adapters    bool
 	BenchOrigin string
 	SourceURL   string
@@ -112,6 +115,7 @@ func Configure(flags Flags) (Settings, error) {
 	}
 	if s.RateLimit > 0 {
 		s.TotalRateLimit = read.number("PARK_TOTAL_RATE_LIMIT", "", 20*s.RateLimit, 2e9)
+		s.ShareBytes = s.Retention.Bytes / 100 * int64(read.number("PARK_STORAGE_SHARE", "", 5, 100))
 	}
 	s.RedirectHosts = read.redirectHosts(s.CanonicalOrigin)
 

@@ -43,6 +43,7 @@ type storage struct {
 	saved sync.Map // name → func(context.Context, *store.Store) error
 
 	starts, steps, completions, pruned, runBytes atomic.Int64
+	startsOverShare, startsCrowdedOut            atomic.Int64
 }
 
 type opened struct {
@@ -152,7 +153,10 @@ func (s *storage) Check(ctx context.Context) error {
 			s.examine(context.WithoutCancel(ctx), false)
 		}
 	}
-	return s.currentFault()
+	if err := s.currentFault(); err != nil || !s.crowded.Load() {
+		return err
+	}
+	return errCrowded
 }
 
 func (s *storage) currentFault() error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/store"
@@ -59,27 +60,61 @@ func read[T any](s *storage, query func(*opened) (T, error)) (none T, _ error) {
 	return none, errors.New("the database is not open yet")
 }
 
+// admit ends a request's turn, since it is about to wait for the disk, and refuses
+// a write that its client's share has no room for.
+func (s *storage) admit(t *turn, start bool) error {
+	if t == nil {
+		return nil
+	}
+	t.end()
+	refused := t.share.admitWrite(start, time.Now())
+	if refused == nil {
+		return nil
+	}
+	t.retryAfter.Store(int64(refused.after))
+	if start {
+		s.startsOverShare.Add(1)
+	}
+	return refused.err
+}
+
 func (s *storage) CreateRun(ctx context.Context, record *run.Record, done park.Completion) error {
+	t := turnOf(ctx)
+	if err := s.admit(t, true); err != nil {
+		return err
+	}
 	if s.crowded.Load() {
+		s.startsCrowdedOut.Add(1)
 		return errCrowded
 	}
 	return s.complete(ctx, done, func(o *opened) error {
-		err := o.CreateRun(ctx, record, done)
-		if err == nil {
-			s.starts.Add(1)
-			s.steps.Add(int64(len(record.Entries)))
+		if err := o.CreateRun(ctx, record, done); err != nil {
+			return err
 		}
-		return err
+		s.starts.Add(1)
+		s.steps.Add(int64(len(record.Entries)))
+		if t != nil {
+			t.share.wrote(record.ID, store.RecordBytes(record), len(record.Entries) > 0, time.Now())
+		}
+		return nil
 	})
 }
 
 func (s *storage) AppendEntry(ctx context.Context, runID string, n int, entry run.Entry, done park.Completion) error {
-	return s.complete(ctx, done, func(o *opened) error {
-		err := o.AppendEntry(ctx, runID, n, entry, done)
-		if err == nil {
-			s.steps.Add(1)
-		}
+	t := turnOf(ctx)
+	// An agent can always stop, and have what it did scored.
+	if err := s.admit(t, false); err != nil && entry.Step != nil {
 		return err
+	}
+	return s.complete(ctx, done, func(o *opened) error {
+		if err := o.AppendEntry(ctx, runID, n, entry, done); err != nil {
+			return err
+		}
+		s.steps.Add(1)
+		if t != nil {
+			t.share.wrote(runID, store.EntryBytes(entry), entry.Ending != nil, time.Now())
+		}
+		return nil
 	})
 }
 

@@ -147,7 +147,7 @@ func TestRetentionRefusesStartsRatherThanEvictARunInPlay(t *testing.T) {
 	eventually(t, "the park pruned by itself", f.storage.crowded.Load)
 	f.get("/api/runs/"+finished.RunID, 404, "")
 	f.start(503)
-	f.get(healthPath, 200, "")
+	f.get(healthPath, 503, "no new one is started")
 	f.act(playing.RunID, `"LEAVE"`, 200, "")
 	f.storage.prune(t.Context(), time.Now())
 	f.start(201)

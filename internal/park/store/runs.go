@@ -36,16 +36,29 @@ func (s *Store) AppendEntry(ctx context.Context, runID string, n int, entry run.
 // entryOverhead is about what an entry's row and index take beside its content.
 const entryOverhead = 64
 
+// EntryBytes is what an entry counts for in the size of all runs.
+func EntryBytes(entry run.Entry) int64 {
+	return int64(entryOverhead + len(entry.Retry) + len(entry.Ending) + len(entry.Step))
+}
+
+// RecordBytes is what a run counts for.
+func RecordBytes(record *run.Record) int64 {
+	size := int64(runOverhead)
+	for _, entry := range record.Entries {
+		size += EntryBytes(entry)
+	}
+	return size
+}
+
 // insertEntry leaves no gap, as a park could that remembers steps which a
 // restored database has lost.
 func insertEntry(runID string, n int, entry run.Entry) statement {
-	size := entryOverhead + len(entry.Retry) + len(entry.Ending) + len(entry.Step)
 	return statement{
 		sql: `INSERT INTO entries (run, n, stored_at, bytes, retry, ending, step)
 			SELECT number, $2 + 1, $3, $4, $5, $6, $7 FROM runs
 			WHERE id = $1 AND ($2 = 0 OR EXISTS (SELECT 1 FROM entries WHERE run = number AND n = $2))
 			ON CONFLICT DO NOTHING`,
-		args: []any{runID, int64(n - 1), time.Now().Unix(), int64(size), orNull(entry.Retry), orNull(entry.Ending), orNull(entry.Step)},
+		args: []any{runID, int64(n - 1), time.Now().Unix(), EntryBytes(entry), orNull(entry.Retry), orNull(entry.Ending), orNull(entry.Step)},
 	}
 }
 
