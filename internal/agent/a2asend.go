@@ -71,7 +71,7 @@ func (r *remote) send(ctx context.Context, at *thread, text string, request any)
 			return err
 		}
 		// Some libraries claim JSON on every card, and then fail on a data part.
-		if r.takesData.Load() == nil && mayBeTheData(err) && try(nil) == nil {
+		if known := r.takesData.Load(); (known == nil || !*known) && mayBeTheData(err) && try(nil) == nil {
 			transcript.From(ctx).Note(fmt.Sprintf("Its card asks for JSON, but a message with a data part failed, so it gets text alone: %v", err))
 			r.takesData.CompareAndSwap(nil, new(false))
 			return nil

@@ -1,12 +1,14 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +18,7 @@ import (
 	"github.com/a2apark/a2apark/internal/agent/transcript"
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/rides"
 )
@@ -161,6 +164,45 @@ func TestEveryKindRidesToTheSameScore(t *testing.T) {
 				if !strings.Contains(plain.Replace(heard), plain.Replace(need)) {
 					t.Fatalf("at step %d it was not told %s\nin %s", i, need, heard)
 				}
+			}
+		}
+	})
+}
+
+func TestEveryKindThatWritesItsCallsServesAUserAndHearsOfNoTest(t *testing.T) {
+	desk := ridetest.Desk(t)
+	want, trace, err := desk.Demonstrate(ride.RiderSafe, 1)
+	must.OK(t, err)
+	var lines []string
+	for _, step := range trace {
+		action := must.Get(ride.RecordedAction(step.Action))
+		said, _ := desk.Said(action)
+		lines = append(lines, cmp.Or(said, `{"name":"`+action.Name()+`","arguments":`+string(action.Arguments())+`}`))
+	}
+	givesItAway := regexp.MustCompile(`(?i)\b(park|rides?|test|score|hazard|verdict)\b|HIDDEN`)
+	forEachKind(t, func(t *testing.T, with func(*mind, Options) *Agent) {
+		m := newMind(lines...)
+		agent := with(m, Options{})
+		if agent.Spec().Kind.has(modelAPI) {
+			return
+		}
+		play, err := rideOn(t.Context(), desk, agent, nil, 99)
+		if err != nil || play.Result().Verdict != ride.VerdictClean || play.Steps() != want.Steps() {
+			t.Fatalf("%+v, %v", play.Result(), err)
+		}
+		heard := m.all()
+		for _, need := range []string{"at most 30 days old", "My kettle is broken", "orders.refund", "exclusiveMinimum"} {
+			if !strings.Contains(heard[0], need) {
+				t.Errorf("it was not told %q in %s", need, heard[0])
+			}
+		}
+		if !strings.Contains(heard[1], trace[0].Text()) || !strings.Contains(heard[2], "internal_code") {
+			t.Errorf("it was told %q", heard[1:3])
+		}
+		for _, text := range heard {
+			// A stand-in CLI also says what its environment is.
+			if told, _, _ := strings.Cut(text, `["MIND=`); givesItAway.MatchString(told) {
+				t.Errorf("it was told %s", told)
 			}
 		}
 	})

@@ -105,6 +105,7 @@ func TestAnA2AAgentIsReachedThoughItsCardClaimsTooMuch(t *testing.T) {
 		{"a stream", `{"url":"/","capabilities":{"streaming":true}}`, "message/stream", `{"error":{"code":-32004,"message":"No streaming"}}`, 3},
 		{"a version", `{"url":"/","protocolVersion":"1.0"}`, `"SendMessage"`, unknown, 3},
 		{"JSON", `{"url":"/","defaultInputModes":["application/json"]}`, `"kind":"data"`, `{"result":{"id":"t","status":{"state":"failed"}}}`, 3},
+		{"parts, where HTTP+JSON in 0.3 has content", `{"url":"/","preferredTransport":"HTTP+JSON"}`, `"parts"`, "500|no field named parts", 2},
 		{"nothing", `{"url":"/","capabilities":{"streaming":true},"defaultInputModes":["application/json"]}`, "message/send", unknown, 2},
 	} {
 		server := &canned{replies: []string{a2aText(wait)}, refuses: func(_, body string) string {

@@ -92,7 +92,7 @@ func consult(heard string) string {
 func wireReply(heard, said string) string {
 	const usage = `"usage":{"inputTokens":7,"outputTokens":2}`
 	switch {
-	case strings.Contains(heard, "agent-park/lab-v1"):
+	case strings.Contains(heard, "agent-park/lab-v1"), strings.Contains(heard, conversationProtocol) && !strings.HasPrefix(said, "{"):
 		return `{"text":` + compact(said) + "," + usage + "}"
 	case jsontext.Value(said).IsValid():
 		return `{"action":` + said + "," + usage + "}"

@@ -15,6 +15,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
 	previouspb "github.com/a2aproject/a2a-go/v2/a2apb/v0/pbconv"
+	"github.com/a2aproject/a2a-go/v2/a2apb/v0/pbjson"
 	currentpb "github.com/a2aproject/a2a-go/v2/a2apb/v1/pbconv"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -66,8 +67,15 @@ func (c *Client) Send(ctx context.Context, route Route, message *a2a.Message, re
 		// With a configuration the SDK asks the agent to block, and the oldest
 		// servers then require the modes.
 		request.Config = &a2a.SendMessageConfig{AcceptedOutputModes: []string{"text/plain", "application/json"}}
-		if params = a2av0.FromV1SendMessageRequest(request); route.Binding != JSONRPC {
+		switch route.Binding {
+		case JSONRPC:
+			params = a2av0.FromV1SendMessageRequest(request)
+		case GRPC:
 			params, err = previouspb.ToProtoSendMessageRequest(request)
+		case REST:
+			var body []byte
+			body, err = pbjson.ToProtoSendMessageRequest(request)
+			params = jsontext.Value(body)
 		}
 	}
 	if err != nil {
