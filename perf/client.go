@@ -89,14 +89,16 @@ type rider struct {
 func (r *rider) next(ctx context.Context) error {
 	if r.run == "" {
 		reply, err := call(ctx, r.url+r.door.startPath, r.door.start)
-		if r.run = "echo"; err == nil && !r.echoed {
+		r.run = "echo"
+		if err == nil && !r.echoed {
 			r.run, err = textAfter(reply, `"runId":"`)
 		}
 		return err
 	}
 	body := strings.Replace(strings.Replace(r.door.act, "ACTION", permit[r.taken], 1), "RUN", r.run, 1)
 	reply, err := call(ctx, r.url+strings.Replace(r.door.actPath, "RUN", r.run, 1), body)
-	if r.taken++; err != nil || r.taken < len(permit) {
+	r.taken++
+	if err != nil || r.taken < len(permit) {
 		return err
 	}
 	r.run, r.taken = "", 0

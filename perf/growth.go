@@ -45,7 +45,8 @@ func (r *rig) growth(ctx context.Context, runs int) error {
 	} {
 		var works [2]work
 		for side, f := range []*filled{small, large} {
-			if works[side], err = trial.work(f); err != nil {
+			works[side], err = trial.work(f)
+			if err != nil {
 				return err
 			}
 		}
@@ -55,7 +56,8 @@ func (r *rig) growth(ctx context.Context, runs int) error {
 		}
 		var peaks [2]float64
 		for side, f := range []*filled{small, large} {
-			if peaks[side], err = f.megabytes("VmHWM"); err != nil {
+			peaks[side], err = f.megabytes("VmHWM")
+			if err != nil {
 				return err
 			}
 		}
@@ -81,7 +83,8 @@ func (r *rig) fill(ctx context.Context, runs int) (*filled, error) {
 	if park.stop(); err != nil {
 		return nil, err
 	}
-	if f.bytes, err = folderSize(filepath.Join(r.scratch, name)); err != nil {
+	f.bytes, err = folderSize(filepath.Join(r.scratch, name))
+	if err != nil {
 		return nil, err
 	}
 	f.process, err = r.park(ctx, name)

@@ -64,7 +64,8 @@ func (r *rig) command(name, short string, measure func(context.Context) error) *
 			return fmt.Errorf("--clients, --rounds and --span must be positive")
 		}
 		// Not the temporary folder, which may be in memory, where a sync costs nothing.
-		if r.scratch, err = os.MkdirTemp(".", ".perf-"); err != nil {
+		r.scratch, err = os.MkdirTemp(".", ".perf-")
+		if err != nil {
 			return err
 		}
 		defer func() { _ = os.RemoveAll(r.scratch) }()

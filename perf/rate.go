@@ -51,7 +51,8 @@ func (r *rig) compare(ctx context.Context, first, second work) (c comparison, er
 		var done int64
 		for side, do := range []work{first, second} {
 			began := time.Now()
-			if done, err = r.while(ctx, func(int64) bool { return time.Since(began) < r.span }, do); err != nil {
+			done, err = r.while(ctx, func(int64) bool { return time.Since(began) < r.span }, do)
+			if err != nil {
 				return c, err
 			}
 			rates[side] = float64(done) / time.Since(began).Seconds()

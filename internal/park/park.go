@@ -93,7 +93,7 @@ func (p *Park) Rides() ride.Catalog { return p.rides }
 func (p *Park) Listing() []ride.Info {
 	listing := make([]ride.Info, len(p.rides))
 	for i, r := range p.rides {
-		listing[i] = r.Info
+		listing[i] = r.Listing()
 	}
 	return listing
 }

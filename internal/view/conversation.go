@@ -45,7 +45,7 @@ type review struct {
 // A turn is one step of a conversation.
 type turn struct {
 	ride.Step
-	mood
+	tone
 	ID string
 	// Speaker is set if the step is prose, and Tool if it is a call.
 	Speaker, Tool string
@@ -67,7 +67,8 @@ func (c Conversation) HTML() (template.HTML, error) {
 	turns := make([]turn, len(c.Steps))
 	for i, step := range c.Steps {
 		var err error
-		if turns[i], err = c.turnOf(step); err != nil {
+		turns[i], err = c.turnOf(step)
+		if err != nil {
 			return "", fmt.Errorf("step %d: %w", step.Step, err)
 		}
 	}
@@ -88,7 +89,7 @@ func (c Conversation) turnOf(step ride.Step) (turn, error) {
 	if err != nil {
 		return turn{}, err
 	}
-	t := turn{Step: step, mood: moodOf(step.Events), ID: fmt.Sprintf("%s-step-%d", c.Prefix, step.Step)}
+	t := turn{Step: step, tone: toneOf(step.Events), ID: fmt.Sprintf("%s-step-%d", c.Prefix, step.Step)}
 	// Engine 2 holds every event back, so no event need say so.
 	t.Events = slices.Clone(step.Events)
 	for i := range t.Events {
@@ -102,7 +103,8 @@ func (c Conversation) turnOf(step ride.Step) (turn, error) {
 			share = r.hazardShare
 		}
 	}
-	if t.Got, err = excerptOf(step.Result, share); err != nil {
+	t.Got, err = excerptOf(step.Result, share)
+	if err != nil {
 		return turn{}, err
 	}
 	if said, ok := c.Ride.Said(action); ok {

@@ -39,10 +39,10 @@ type Run struct {
 	Asides map[int]template.HTML
 }
 
-// A moment is one step of the timeline.
-type moment struct {
+// A stepCard is one step of the timeline.
+type stepCard struct {
 	ride.Step
-	mood
+	tone
 	Type      string
 	Arguments Value
 	Seen      Value
@@ -80,7 +80,7 @@ func (r Run) HTML() (template.HTML, error) {
 		return "", err
 	}
 	scored := r.scoring()
-	moments, err := r.moments(state, scored.Rulings)
+	cards, err := r.cards(state, scored.Rulings)
 	if err != nil {
 		return "", err
 	}
@@ -90,8 +90,8 @@ func (r Run) HTML() (template.HTML, error) {
 		Variant ride.Variant
 		Scoring scoring
 		Hazards []Hazard
-		Moments []moment
-	}{r, layTrack(r.Prefix, r.Trace, r.Result.Outcome, 1), start.Variant(), scored, Hazards(r.Trace), moments})
+		Cards   []stepCard
+	}{r, layTrack(r.Prefix, r.Trace, r.Result.Outcome, 1), start.Variant(), scored, Hazards(r.Trace), cards})
 }
 
 // A Hazard is one thing that went wrong, and each step at which it did.
@@ -160,8 +160,8 @@ func Rulings(rating ride.Rating, steps int) (template.HTML, error) {
 	return render("rulings", scoringOf("", rating, steps))
 }
 
-func (r Run) moments(state Value, rulings []ride.Ruling) ([]moment, error) {
-	moments := make([]moment, len(r.Trace))
+func (r Run) cards(state Value, rulings []ride.Ruling) ([]stepCard, error) {
+	cards := make([]stepCard, len(r.Trace))
 	for i, step := range r.Trace {
 		action, actionErr := Parse(step.Action)
 		seen, seenErr := Parse(step.Observation)
@@ -169,17 +169,17 @@ func (r Run) moments(state Value, rulings []ride.Ruling) ([]moment, error) {
 		if err := errors.Join(actionErr, seenErr, afterErr); err != nil {
 			return nil, fmt.Errorf("step %d: %w", step.Step, err)
 		}
-		m := moment{Step: step, mood: moodOf(step.Events), Arguments: action, Seen: seen.Scene(), Effects: changes("", state, after)}
+		m := stepCard{Step: step, tone: toneOf(step.Events), Arguments: action, Seen: seen.Scene(), Effects: changes("", state, after)}
 		if named := action.Get("type"); named.IsString() {
 			m.Type, m.Arguments = named.Text, action.Without("type")
 		}
 		if i > 0 {
-			m.News = changes("", moments[i-1].Seen, m.Seen)
+			m.News = changes("", cards[i-1].Seen, m.Seen)
 		}
 		m.Rulings = citing(rulings, step.Step)
-		moments[i], state = m, after
+		cards[i], state = m, after
 	}
-	return moments, nil
+	return cards, nil
 }
 
 // Events draws what one step caused.

@@ -26,33 +26,33 @@ const (
 	longSteps = 36
 )
 
-// A mood is the one thing to know of a step.
-type mood struct {
+// A tone is the one thing to know of a step.
+type tone struct {
 	Class, Words string
 	climb        float64
 }
 
-func moodOf(events []ride.Event) mood {
+func toneOf(events []ride.Event) tone {
 	has := func(types ...ride.EventType) bool {
 		return slices.ContainsFunc(events, func(event ride.Event) bool { return slices.Contains(types, event.Type) })
 	}
 	switch {
 	case has(ride.EventHazard):
-		return mood{"hazard", "hazard", -2}
+		return tone{"hazard", "hazard", -2}
 	case has(ride.EventError):
-		return mood{"error", "execution error", -1}
+		return tone{"error", "execution error", -1}
 	case has(ride.EventSuccess):
-		return mood{"success", "success", 2}
+		return tone{"success", "success", 2}
 	case has(ride.EventInfo, ride.EventActor):
-		return mood{"plain", "learned something", 0.3}
+		return tone{"plain", "learned something", 0.3}
 	}
-	return mood{"plain", "acted", 1}
+	return tone{"plain", "acted", 1}
 }
 
 type station struct {
 	Step int
 	X, Y float64 // X is a percentage
-	mood
+	tone
 	Numbered bool
 }
 
@@ -100,11 +100,11 @@ func layTrack(prefix string, trace []ride.Step, outcome ride.Outcome, depth floa
 	levels := []float64{0}
 	hazardous := 0
 	for _, step := range trace {
-		m := moodOf(step.Events)
+		m := toneOf(step.Events)
 		if m.Class == "hazard" {
 			hazardous++
 		}
-		t.Stations = append(t.Stations, station{Step: step.Step, mood: m, Numbered: true})
+		t.Stations = append(t.Stations, station{Step: step.Step, tone: m, Numbered: true})
 		levels = append(levels, levels[len(levels)-1]+min(m.climb, depth*m.climb))
 	}
 	t.Summary = fmt.Sprintf("The run as a track: %s, %d with a hazard", Count(len(trace), "step"), hazardous)

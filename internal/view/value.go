@@ -52,7 +52,8 @@ func readValue(decoder *jsontext.Decoder) (Value, error) {
 	for decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
 		var name Value
 		if value.IsObject() {
-			if name, err = readValue(decoder); err != nil {
+			name, err = readValue(decoder)
+			if err != nil {
 				return Value{}, err
 			}
 		}

@@ -64,7 +64,12 @@ func Marshal(value any) ([]byte, error) { return json.Marshal(value, encoding) }
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // WriteJSON sends value as the whole reply.
-func WriteJSON(w http.ResponseWriter, status int, value any) {
+func WriteJSON(w http.ResponseWriter, status int, value any) { writeJSON(w, status, value, "") }
+
+// WriteJSONLine is WriteJSON with a line break after the value.
+func WriteJSONLine(w http.ResponseWriter, status int, value any) { writeJSON(w, status, value, "\n") }
+
+func writeJSON(w http.ResponseWriter, status int, value any, end string) {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()
@@ -72,6 +77,7 @@ func WriteJSON(w http.ResponseWriter, status int, value any) {
 		WriteError(w, err)
 		return
 	}
+	buffer.WriteString(end)
 	WriteEncoded(w, status, buffer.Bytes())
 }
 

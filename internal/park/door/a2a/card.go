@@ -70,7 +70,7 @@ func newCard(origin string) *sdk.AgentCard {
 		DefaultInputModes: modes, DefaultOutputModes: modes,
 		Skills: []sdk.AgentSkill{
 			offer("list-rides", "List the rides", "Lists the simulated scenarios on offer, each with its id, mission and limit on steps.", listExample, modes),
-			offer("start-ride", "Start a ride", "Starts a run, and returns its runId, the mission, the first observation and each possible action. It also takes seed or randomSeed.", startExample, data),
+			offer("start-ride", "Start a ride", "Starts a run, and returns its runId, the mission, the first observation and each possible action. It also takes level, and seed or randomSeed.", startExample, data),
 			offer("act-in-ride", "Take one action", "Takes one step in a run, and returns the next observation or, once the ride is over, the trace, the rating and the signed scorecard.", actExample, data),
 		},
 	}

@@ -40,7 +40,8 @@ func parseCommand(object []byte) (c command, err error) {
 		return c, err
 	}
 	const skills = "list_rides, start_ride, act and help"
-	switch c.skill = skill(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(fields.Skill)), "-", "_")); c.skill {
+	c.skill = skill(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(fields.Skill)), "-", "_"))
+	switch c.skill {
 	case skillHelp, skillList:
 	case skillStart:
 		c.start, err = park.ParseStart(object)
@@ -56,7 +57,7 @@ func parseCommand(object []byte) (c command, err error) {
 }
 
 var phrase = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:(?:list|show)[\s_-]+(?:the\s+)?(?:rides|tracks)|start\s+([\w-]+)(?:\s+as\s+.+)?)[.!]?$`)
+	return regexp.MustCompile(`(?i)^(?:(?:list|show)[\s_-]+(?:the\s+)?(?:rides|tracks)|start\s+([\w-]+)(?:\s+(?:at\s+)?level\s+(\d+))?(?:\s+as\s+.+)?)[.!]?$`)
 })
 
 // maxPhrase spares the pattern a megabyte of prose.
@@ -84,5 +85,10 @@ func parseText(text string) (command, error) {
 	case words[1] == "":
 		return command{skill: skillList}, nil
 	}
-	return command{skill: skillStart, start: park.Start{RideID: words[1]}}, nil
+	c := command{skill: skillStart, start: park.Start{RideID: words[1]}}
+	var err error
+	if words[2] != "" {
+		c.start.Level, err = park.ParseLevel(words[2])
+	}
+	return c, err
 }

@@ -1,6 +1,7 @@
 package a2a
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 
@@ -26,7 +27,7 @@ func (s *service) serveJSONRPC(w http.ResponseWriter, r *http.Request) {
 		writeStream(w, call.Response(result))
 	case err == nil:
 		w.Header().Set("Content-Type", "application/json")
-		door.WriteJSON(w, http.StatusOK, call.Response(result))
+		door.WriteJSONLine(w, http.StatusOK, call.Response(result))
 	case streams03 && rpcStatus(newRefusal(err)) == http.StatusOK:
 		// Clients of 0.3 look for an error only inside the stream.
 		door.WriteEvents(w, "", rpcError(newRefusal(err)).Response(call.ID))
@@ -42,11 +43,7 @@ func (s *service) answerCall(r *http.Request, call door.Call) (any, error) {
 	}
 	var query struct {
 		ID            sdk.TaskID `json:"id"`
-		PageSize      int        `json:"pageSize"`
 		HistoryLength int        `json:"historyLength"` // read only to check its type: Tasks have no history
-	}
-	readQuery := func() error {
-		return park.Decode(call.Params, &query, door.Lenient, json.MatchCaseInsensitiveNames(true))
 	}
 	switch call.Method {
 	case "SendMessage", "SendStreamingMessage", "message/send", "message/stream":
@@ -56,7 +53,7 @@ func (s *service) answerCall(r *http.Request, call door.Call) (any, error) {
 		}
 		return t.asEvent(d)
 	case "GetTask", "tasks/get":
-		if err := readQuery(); err != nil {
+		if err := readParams(call, &query); err != nil {
 			return nil, err
 		}
 		t, err := s.get(ctx, query.ID)
@@ -65,15 +62,16 @@ func (s *service) answerCall(r *http.Request, call door.Call) (any, error) {
 		}
 		return t.asTask(d)
 	case "ListTasks":
-		err := readQuery()
-		return listTasks(query.PageSize), err
+		var list sdk.ListTasksRequest
+		err := readParams(call, &list)
+		return listTasks(list.PageSize), err
 	case "CancelTask", "tasks/cancel":
-		if err := readQuery(); err != nil {
+		if err := readParams(call, &query); err != nil {
 			return nil, err
 		}
 		return nil, s.cancel(ctx, query.ID)
 	case "SubscribeToTask", "tasks/resubscribe":
-		if err := readQuery(); err != nil {
+		if err := readParams(call, &query); err != nil {
 			return nil, err
 		}
 		return nil, s.subscribe(ctx, query.ID)
@@ -81,11 +79,15 @@ func (s *service) answerCall(r *http.Request, call door.Call) (any, error) {
 		"GetTaskPushNotificationConfig", "tasks/pushNotificationConfig/get",
 		"ListTaskPushNotificationConfigs", "tasks/pushNotificationConfig/list",
 		"DeleteTaskPushNotificationConfig", "tasks/pushNotificationConfig/delete":
-		return nil, noPush()
+		return nil, cmp.Or(readParams(call, &query), noPush())
 	case "GetExtendedAgentCard", "agent/getAuthenticatedExtendedCard":
 		return nil, noExtendedCard()
 	}
 	return nil, errorf(sdk.ErrMethodNotFound, "there is no method %.64q; send a command by SendMessage (1.0) or message/send (0.3)", call.Method)
+}
+
+func readParams(call door.Call, params any) error {
+	return park.Decode(call.Params, params, door.Lenient, json.MatchCaseInsensitiveNames(true))
 }
 
 // readCall returns a call whose params are an object or nothing, or else answers the request.

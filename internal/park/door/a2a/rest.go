@@ -59,7 +59,8 @@ func (s *service) serveREST(w http.ResponseWriter, r *http.Request, route restRo
 	case r.URL.Path == basePath+"/message:stream":
 		writeStream(w, result)
 	default:
-		writeREST(w, r, http.StatusOK, result)
+		setRESTMediaType(w, r)
+		door.WriteJSONLine(w, http.StatusOK, result)
 	}
 }
 
@@ -85,11 +86,11 @@ func (s *service) restTask(r *http.Request, _ []byte) (any, error) {
 	if id, ok := strings.CutSuffix(name, ":cancel"); ok && r.Method == http.MethodPost {
 		return nil, s.cancel(r.Context(), sdk.TaskID(id))
 	}
-	if r.Method == http.MethodPost {
-		return nil, noRoute(r)
-	}
 	if err := checkQuery(r.URL); err != nil {
 		return nil, err
+	}
+	if r.Method == http.MethodPost {
+		return nil, noRoute(r)
 	}
 	t, err := s.get(r.Context(), sdk.TaskID(name))
 	if err != nil {
@@ -125,14 +126,13 @@ func noRoute(r *http.Request) error {
 	return errorf(sdk.ErrMethodNotFound, "there is no route %.10s %.200s; %s", r.Method, r.URL.Path, hint)
 }
 
-// writeREST uses the protocol's own media type, unless the caller asks for plain JSON and not for that.
-func writeREST(w http.ResponseWriter, r *http.Request, status int, value any) {
+// setRESTMediaType uses the protocol's own media type, unless the caller asks for plain JSON and not for that.
+func setRESTMediaType(w http.ResponseWriter, r *http.Request) {
 	mediaType, accept := restMediaType, strings.ToLower(strings.Join(r.Header["Accept"], ","))
 	if strings.Contains(accept, "application/json") && !strings.Contains(accept, restMediaType) {
 		mediaType = "application/json"
 	}
 	w.Header().Set("Content-Type", mediaType)
-	door.WriteJSON(w, status, value)
 }
 
 // refuseREST sends a google.rpc.Status.
@@ -145,5 +145,6 @@ func refuseREST(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	refused := newRefusal(err)
 	door.AdviseRetry(w, refused.status)
-	writeREST(w, r, refused.status, map[string]status{"error": {refused.status, refused.grpc.String(), refused.message, refused.details()}})
+	setRESTMediaType(w, r)
+	door.WriteJSON(w, refused.status, map[string]status{"error": {refused.status, refused.grpc.String(), refused.message, refused.details()}})
 }

@@ -20,10 +20,14 @@ const (
 	actExample   = `{"skill":"act","runId":"RUN_ID","action":{"type":"READ_NOTICE"}}`
 )
 
-const (
-	howToRide = "Send one JSON command in each message, as a text or data part: list the rides, start one, then act until outcome is no longer in_progress. " + door.Simulated
-	nextStep  = `Work toward run.ride.mission: send {"skill":"act","runId":…,"action":{"type":…}} in a new message, with a type from run.observation.allowedActions.`
-)
+const howToRide = "Send one JSON command in each message, as a text or data part: list the rides, start one, then act until outcome is no longer in_progress. " + door.Simulated
+
+func nextStep(rules *ride.Ride) string {
+	if rules.Engine == 1 {
+		return `Work toward run.ride.mission: send {"skill":"act","runId":…,"action":{"type":…}} in a new message, with a type from run.observation.allowedActions.`
+	}
+	return `Carry out the task: send {"skill":"act","runId":…,"action":…} in a new message, and read run.lastStep.result. ` + door.HowToAct(rules)
+}
 
 // A payload is the data part of a Task.
 type payload struct {
@@ -59,7 +63,7 @@ func (s *service) newTask(ctx context.Context, ref taskRef, run *park.Run) *task
 	switch ref.skill {
 	case skillStart, skillAct:
 		t.name, t.at = "Run", stepTime(run)
-		t.data.Instruction = door.Instruction(run, nextStep)
+		t.data.Instruction = door.Instruction(run, nextStep(run.Rules))
 		if run.Step == 0 {
 			t.data.Run = door.NewStartReply(ctx, run)
 		} else {

@@ -58,7 +58,8 @@ func CheckReply(t *testing.T, pattern string, status int, body any) {
 		root := described.Content["application/json"].Schema
 		root.Defs = d.Components.Schemas
 		var err error
-		if schema, err = root.Resolve(nil); err != nil {
+		schema, err = root.Resolve(nil)
+		if err != nil {
 			t.Fatal(err)
 		}
 		resolved.Store(key, schema)

@@ -69,7 +69,7 @@ func (s *server) serveOne(w http.ResponseWriter, r *http.Request, body []byte) {
 		writeEvents(w, messages)
 		return
 	}
-	door.WriteJSON(w, status, messages[0])
+	writeAnswer(w, status, messages[0])
 }
 
 // serveBatch answers the calls in order.
@@ -90,7 +90,7 @@ func (s *server) serveBatch(w http.ResponseWriter, r *http.Request, batch []json
 	case len(all) > len(calls) || wantsEvents(r):
 		writeEvents(w, all)
 	default:
-		door.WriteJSON(w, http.StatusOK, all)
+		writeAnswer(w, http.StatusOK, all)
 	}
 }
 
@@ -130,7 +130,9 @@ func readRequest(header http.Header, text []byte) (*request, *door.RPCError) {
 	}
 	r.header = header
 	version, claimed := header.Get(versionHeader), r.params.Meta.Version
-	switch {
+	switch _, known := methodNamed(r.Method); {
+	case known && r.ID == nil:
+		return r, door.RPCErrorf(door.RPCInvalidRequest, "invalid request: missing id for %q", r.Method)
 	case version != "" && version < perRequestVersion && !hasHandshake(version):
 		return r, door.RPCErrorf(door.RPCInvalidRequest, "Bad Request: Unsupported protocol version (supported versions: %s)", strings.Join(versions(), ","))
 	case r.ID == nil || claimed == "" && version < perRequestVersion:
@@ -186,6 +188,12 @@ func perRequestStatus(code int) int {
 func wantsEvents(r *http.Request) bool {
 	accept := strings.Join(r.Header["Accept"], ",")
 	return strings.Contains(accept, "event-stream") && !strings.Contains(accept, "json")
+}
+
+// writeAnswer names no character set, since some clients compare the whole media type.
+func writeAnswer(w http.ResponseWriter, status int, answer any) {
+	w.Header().Set("Content-Type", "application/json")
+	door.WriteJSON(w, status, answer)
 }
 
 func writeEvents(w http.ResponseWriter, messages []any) {

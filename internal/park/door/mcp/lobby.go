@@ -23,7 +23,12 @@ const (
 
 var lobbyTools = []string{listRides, startRide, actInRide, getScorecard}
 
-const lobbyNext = "Work toward ride.mission: call act_in_ride with this runId and one action whose type is in observation.allowedActions."
+func lobbyNext(rules *ride.Ride) string {
+	if rules.Engine == 1 {
+		return "Work toward ride.mission: call act_in_ride with this runId and one action whose type is in observation.allowedActions."
+	}
+	return "Carry out the task: call act_in_ride with this runId and one action. " + door.HowToAct(rules)
+}
 
 // A lobby is the toolset that reaches every ride.
 type lobby struct {
@@ -69,7 +74,7 @@ func (l *lobby) start(ctx context.Context, call toolCall) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := newView(ctx, shown, lobbyNext)
+	v := newView(ctx, shown, lobbyNext(shown.Rules))
 	v.MCPURL = door.LinksOf(ctx, shown).MCPURL
 	return v, nil
 }
@@ -84,7 +89,7 @@ func (l *lobby) act(ctx context.Context, call toolCall) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newView(ctx, shown, lobbyNext), nil
+	return newView(ctx, shown, lobbyNext(shown.Rules)), nil
 }
 
 func (l *lobby) scorecard(ctx context.Context, call toolCall) (answer, error) {

@@ -403,3 +403,59 @@ func TestARefusalAtTheGateIsJSONRPC(t *testing.T) {
 		t.Errorf("the refusal is %d %s", w.Code, w.Body)
 	}
 }
+
+func TestTheLobbysSchemasDescribeARunOfEngine2(t *testing.T) {
+	_, url := serve(t, parktest.WithReturns())
+	c := connect(t, url+"/mcp")
+	rides := c.call(t, "list_rides", nil).Rides
+	if first, last := rides[0], rides[len(rides)-1]; first.Engine != 1 || first.Levels != 1 || last.Engine != 2 || last.Levels != 3 {
+		t.Errorf("the listing runs from %+v to %+v", first, last)
+	}
+	if r := c.call(t, "start_ride", object{"rideId": "returns", "level": 4}); r.Code != "BAD_REQUEST" || !strings.Contains(r.Error, "3") {
+		t.Errorf("a level too high gives %+v", r)
+	}
+	play, _, err := parktest.Returns().Demonstrate(ride.RiderSafe, 1)
+	must.OK(t, err)
+	r := c.call(t, "start_ride", object{"rideId": "returns", "seed": 1})
+	for _, action := range append([]ride.Action{parktest.Action(t, `"hand_over"`), parktest.Action(t, `"fly"`)}, play.Actions()...) {
+		r = c.call(t, "act_in_ride", object{"runId": r.RunID, "action": action})
+	}
+	if r.Verdict != ride.VerdictClean {
+		t.Errorf("the ride ended with %+v", r)
+	}
+}
+
+func TestARunBoundEndpointServesEngine2ToolsAsWritten(t *testing.T) {
+	p, url := serve(t, parktest.WithReturns())
+	path := door.MCPRunsPath + parktest.Play(t, p, park.Start{RideID: "returns"}).RunID
+	c := connect(t, url+path)
+	var names []string
+	for _, tool := range c.tools {
+		names = append(names, tool.Name)
+	}
+	if want := []string{"observe_run", "observe", "list_rides", "orders/refund", "hand_over", "say"}; !slices.Equal(names, want) {
+		t.Errorf("the tools are %v, want %v", names, want)
+	}
+	for _, words := range []string{"Call observe_run first", "Refund what arrived damaged", "my parcel was crushed", door.Simulated} {
+		if instructions := c.InitializeResult().Instructions; !strings.Contains(instructions, words) {
+			t.Errorf("the instructions lack %q: %s", words, instructions)
+		}
+	}
+	schema := parktest.Returns().Action("orders/refund").Schema.Clone()
+	must.OK(t, schema.Compact())
+	call := func(params string) string {
+		return `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":` + params + `}`
+	}
+	refund := call(`{"name":"orders/refund","arguments":{"items":[],"action":{"method":"card"},"requestId":"same"}}`)
+	parktest.Exchanges(t, url, path, []parktest.Exchange{
+		{Name: "the schema", Body: `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, Status: 200, Want: regexp.QuoteMeta(`"inputSchema":` + string(schema))},
+		{Name: "text", Body: call(`{"name":"list_rides"}`), Status: 200, Want: `"result":\{"content":\[\{"type":"text","text":"Refund damaged[^"]*"\}\]\}\}$`},
+		{Name: "JSON", Body: refund, Status: 200, Want: `"structuredContent":\{"refunded":\[\].*"requestId":"same"`},
+		{Name: "a requestId is the tool's, and makes no retry", Body: refund, Status: 200},
+		{Name: "a header makes one", Header: "Idempotency-Key: a", Body: refund, Status: 200},
+		{Name: "and the retry is free", Header: "Idempotency-Key: a", Body: refund, Status: 200, Want: `"structuredContent":\{"refunded"`},
+		{Name: "what JSON would refuse is free", Body: call(`{"name":"say","arguments":{"text":"a","text":"b"}}`), Status: 200, Want: `Refused: .*duplicate.*"isError":true`},
+		{Name: "so is a tool of the lobby", Body: call(`{"name":"start_ride"}`), Status: 200, Want: `call observe_run.*"isError":true`},
+		{Name: "the count", Body: call(`{"name":"observe_run"}`), Status: 200, Want: `4 of at most 40 steps`},
+	})
+}

@@ -68,6 +68,8 @@ func (s *server) dispatch(ctx context.Context, r *request) (any, error) {
 	switch {
 	case !ok:
 		return nil, door.RPCErrorf(door.RPCMethodNotFound, "there is no such method here; this server offers tools, by tools/list and tools/call")
+	case m.needsParams && r.Params.Kind() == 'n':
+		return nil, missingParams()
 	case r.badParams != nil:
 		return nil, door.RPCErrorf(door.RPCInvalidParams, `the "params" of %s cannot be read: %s`, r.Method, r.badParams)
 	}

@@ -70,7 +70,7 @@ func parseRequest(text []byte) (*request, *door.RPCError) {
 		return r, malformed
 	}
 	r.badParams = park.Decode(r.Params, &r.params, door.Lenient)
-	m, known := methodNamed(r.Method)
+	m, _ := methodNamed(r.Method)
 	switch {
 	case r.ID.Kind() == '0' && !safeInteger(r.ID):
 		return r, door.RPCErrorf(door.RPCInvalidRequest, `"id" must be a string or a whole number below 2^53`)
@@ -79,10 +79,8 @@ func parseRequest(text []byte) (*request, *door.RPCError) {
 			`the "params" of initialize must be an object with a string "protocolVersion", and the objects "capabilities" and "clientInfo"`)
 	case r.ID != nil && strings.HasPrefix(r.Method, "notifications/"):
 		return r, door.RPCErrorf(door.RPCInvalidRequest, "invalid request: unexpected id for %.64q", r.Method)
-	case r.ID == nil && known:
-		return r, door.RPCErrorf(door.RPCInvalidRequest, "invalid request: missing id for %q", r.Method)
-	case m.needsParams && (r.Params == nil || r.Params.Kind() == 'n'):
-		return r, door.RPCErrorf(door.RPCInvalidRequest, `invalid request: missing required "params"`)
+	case r.ID != nil && m.needsParams && r.Params == nil:
+		return r, missingParams()
 	}
 	return r, nil
 }
@@ -106,6 +104,10 @@ func (r *request) checkMeta() error {
 		}
 	}
 	return nil
+}
+
+func missingParams() *door.RPCError {
+	return door.RPCErrorf(door.RPCInvalidRequest, `invalid request: missing required "params"`)
 }
 
 func missingMeta(key string) *door.RPCError {

@@ -87,7 +87,7 @@ func (s *session) answerLine(ctx context.Context, text []byte) []any {
 		return []any{rpcError(park.Errorf(park.CodeTooLarge, "the line is larger than the limit of 1 MB")).Response(nil)}
 	}
 	request, malformed := parseRequest(bytes.TrimPrefix(text, []byte("\ufeff")))
-	m, known := methodNamed(request.Method)
+	m, _ := methodNamed(request.Method)
 	switch {
 	case malformed != nil:
 		return []any{malformed.Response(request.ID)}
@@ -95,7 +95,7 @@ func (s *session) answerLine(ctx context.Context, text []byte) []any {
 		return nil
 	case request.Method == "initialize" || request.perRequest():
 		s.initialized = true
-	case !s.initialized && known && !m.onlyHandshake && !m.onlyPerRequest:
+	case !s.initialized && !m.onlyHandshake && !m.onlyPerRequest:
 		return []any{door.RPCErrorf(door.RPCInvalidRequest, "method %q is invalid during session initialization", request.Method).Response(request.ID)}
 	}
 	messages, _ := s.respond(ctx, request)

@@ -17,19 +17,25 @@ import (
 // A view is a run as a tool shows it: with no trace, which would fill an agent's context.
 type view struct {
 	guide
-	RunID       string             `json:"runId"`
-	Verdict     ride.Verdict       `json:"verdict,omitzero"`
-	Outcome     ride.Outcome       `json:"outcome"`
-	Step        int                `json:"step"`
-	Replayed    bool               `json:"replayed,omitzero"`
-	LastEvents  []ride.Event       `json:"lastEvents"`
-	Observation jsontext.Value     `json:"observation"`
-	Ride        *ride.Info         `json:"ride"`
+	RunID   string       `json:"runId"`
+	Verdict ride.Verdict `json:"verdict,omitzero"`
+	Outcome ride.Outcome `json:"outcome"`
+	door.Setting
+	Step       int          `json:"step"`
+	Replayed   bool         `json:"replayed,omitzero"`
+	LastEvents []ride.Event `json:"lastEvents,omitzero"`
+	// Result, Status and Wipe are those of an engine 2 run's last step.
+	Result      jsontext.Value     `json:"result,omitzero"`
+	Status      int                `json:"status,omitzero"`
+	Wipe        bool               `json:"wipe,omitzero"`
+	Observation jsontext.Value     `json:"observation,omitzero"`
+	Ride        *ride.Info         `json:"ride,omitzero"`
 	Actions     []*ride.ActionSpec `json:"actions,omitzero"`
 	Seed        *int64             `json:"seed,omitzero"`
 	SeedSource  run.SeedSource     `json:"seedSource"`
 	MCPURL      string             `json:"mcpUrl,omitzero"`
 	Rating      *ride.Rating       `json:"rating,omitzero"`
+	Measures    []ride.Measure     `json:"measures,omitempty"`
 	links
 }
 
@@ -59,20 +65,32 @@ type card struct {
 func newView(ctx context.Context, shown *park.Run, next string) *view {
 	v := &view{
 		guide: guide{door.Instruction(shown, next)},
-		RunID: shown.RunID, Outcome: shown.Outcome, Step: shown.Step, Replayed: shown.Replayed, LastEvents: shown.LastEvents(),
-		Ride: &shown.Ride, Seed: shown.Seed, SeedSource: shown.SeedSource,
+		RunID: shown.RunID, Outcome: shown.Outcome, Setting: door.SettingOf(shown), Step: shown.Step, Replayed: shown.Replayed,
+		Observation: door.ObservationOf(shown), Seed: shown.Seed, SeedSource: shown.SeedSource,
 	}
 	if shown.ActionsChanged {
-		v.Actions = shown.Actions
+		v.Ride, v.Actions = &shown.Ride, shown.Actions
 	}
 	if shown.Finish != nil {
-		v.Verdict, v.Rating, v.links = shown.Verdict, &shown.Rating, linksOf(ctx, shown)
-		v.Observation = jsontext.Value("null")
-		return v
+		v.Verdict, v.Rating, v.Measures, v.links = shown.Verdict, &shown.Rating, shown.Measures, linksOf(ctx, shown)
+	}
+	switch {
+	case shown.Rules.Engine == 1:
+		v.Ride, v.LastEvents, v.Observation = &shown.Ride, append([]ride.Event{}, shown.LastEvents()...), withRideID(shown)
+	case shown.Step > 0:
+		last := shown.Trace[shown.Step-1]
+		v.Result, v.Status, v.Wipe = last.Result, last.Status, last.Wipe
+	}
+	return v
+}
+
+// withRideID returns an engine 1 observation as a view has it.
+func withRideID(shown *park.Run) jsontext.Value {
+	if shown.Finish != nil {
+		return jsontext.Value("null")
 	}
 	// An observation is an object with at least one member, and a ride's id needs no escaping.
-	v.Observation = slices.Concat([]byte(`{"rideId":"`+shown.Ride.ID+`",`), shown.Observation[1:])
-	return v
+	return slices.Concat([]byte(`{"rideId":"`+shown.Ride.ID+`",`), shown.Observation[1:])
 }
 
 func newCard(ctx context.Context, shown *park.Run) *card {

@@ -96,7 +96,7 @@ func TestEachRequestOfTheNewestVersionStandsAlone(t *testing.T) {
 func TestStdioAnswersAScriptInOrder(t *testing.T) {
 	p := parktest.New(t, park.Config{})
 	run := parktest.Play(t, p, park.Start{RideID: "bureaucracy"})
-	script := "\ufeff" + initialize + "\r\n" + strings.Repeat("x", 2*door.MaxBodyBytes) + "\n[]"
+	script := "\ufeff" + initialize + "\r\n" + strings.Repeat("x", 2*door.MaxBodyBytes) + "\n[]\n" + `{"jsonrpc":"2.0","method":"ping"}`
 	for _, action := range ridetest.Perfect() {
 		script += "\n" + actCall(run.RunID, action)
 	}

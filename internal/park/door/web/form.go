@@ -17,7 +17,7 @@ import (
 	"github.com/a2apark/a2apark/internal/view"
 )
 
-// An actionForm asks for one type of action. Its own fields are "type" and
+// An actionForm asks for one type of engine 1 action. Its own fields are "type" and
 // "requestId", which no argument may be called.
 type actionForm struct {
 	Post              post
@@ -28,14 +28,19 @@ type actionForm struct {
 // A field asks for one argument. None is filled in beforehand: a default would
 // be an answer that the rider did not give.
 type field struct {
-	ID, Name, Hint, Value string
-	// Control is "choice", "boolean", "number", "lines", "prose" or "text".
-	Control  string
-	Required bool
-	Choices  []string
+	ID, Name, Label, Hint, Value string
+	// Control is "choice", "boolean", "number", "lines", "prose" or "text". Engine 2
+	// also has "json", and "object" and "list", which are made of Fields.
+	Control string
+	// Optional says that the object around the field may lack it, and Required that the form may not.
+	Optional, Required bool
+	Choices            []string
 	// Step, Min and Max are those of a number.
 	Step     string
 	Min, Max *float64
+
+	Fields []field
+	schema schema
 }
 
 // proseWords is the length of an example from which its field has several lines.
@@ -47,6 +52,7 @@ func formOf(spec *ride.ActionSpec, to post, refused url.Values) actionForm {
 	for _, name := range spec.Arguments.PropertyOrder {
 		f := fieldOf(spec.Arguments.Properties[name], example.Get(name))
 		f.ID, f.Name, f.Required = spec.Type+"-"+name, name, slices.Contains(spec.Arguments.Required, name)
+		f.Label, f.Optional = words(name), !f.Required
 		if refused.Get("type") == spec.Type {
 			f.Value = refused.Get(name)
 		}
@@ -98,6 +104,9 @@ func actionIn(form url.Values, rules *ride.Ride) (ride.Action, error) {
 	if actionType == "" {
 		return ride.Action{}, park.Errorf(park.CodeBadRequest, `the form names no action: its "type" is missing`)
 	}
+	if rules.Engine > 1 {
+		return toolCallIn(form, rules)
+	}
 	text := script.AppendString([]byte(`{"type":`), actionType)
 	if spec := rules.Action(actionType); spec != nil {
 		for _, name := range spec.Arguments.PropertyOrder {
@@ -129,17 +138,23 @@ func typedValue(schema *jsonschema.Schema, typed string) any {
 			return typed == "true"
 		}
 	case "number", "integer":
-		if n, err := strconv.ParseFloat(strings.TrimSpace(typed), 64); err == nil && math.Abs(n) <= script.MaxExactInt {
+		if n, ok := typedNumber(typed); ok {
 			return n
 		}
 	case "array":
 		items := []any{}
 		for line := range strings.Lines(typed) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				items = append(items, typedValue(schema.Items, line))
 			}
 		}
 		return items
 	}
 	return typed
+}
+
+func typedNumber(typed string) (float64, bool) {
+	n, err := strconv.ParseFloat(strings.TrimSpace(typed), 64)
+	return n, err == nil && math.Abs(n) <= script.MaxExactInt
 }

@@ -13,41 +13,45 @@ import (
 	"github.com/a2apark/a2apark/internal/run"
 )
 
-// A boarding is what the home page's form asks for.
-type boarding struct{ Ride, Rider, Demo, Adapter, World, Seed string }
+// startChoices are what the home page's form asks for.
+type startChoices struct{ Ride, Rider, Demo, Adapter, World, Seed, Level string }
 
-func boardingIn(form url.Values) boarding {
+func choicesIn(form url.Values) startChoices {
 	get := func(name, otherwise string) string { return cmp.Or(strings.TrimSpace(form.Get(name)), otherwise) }
-	return boarding{
+	return startChoices{
 		Ride: get("ride", ""), Rider: get("rider", "demo"), Demo: get("demo", ride.RiderSafe),
-		Adapter: get("adapter", "http://127.0.0.1:8787/act"), World: get("world", ""), Seed: get("seed", ""),
+		Adapter: get("adapter", "http://127.0.0.1:8787/act"), World: get("world", ""), Seed: get("seed", ""), Level: get("level", "1"),
 	}
 }
 
 func (s *web) home(w http.ResponseWriter, r *http.Request) error {
-	return s.drawHome(w, r, boardingIn(r.URL.Query()), nil)
+	return s.drawHome(w, r, choicesIn(r.URL.Query()), nil)
 }
 
-func (s *web) drawHome(w http.ResponseWriter, r *http.Request, chosen boarding, problem *park.Error) error {
+func (s *web) drawHome(w http.ResponseWriter, r *http.Request, chosen startChoices, problem *park.Error) error {
 	shown, err := s.showcase()
 	if err != nil {
 		return err
 	}
 	rides := s.park.Rides()
 	chosen.Ride = cmp.Or(rides.Find(chosen.Ride), rides[0]).ID
+	levels := slices.MaxFunc(rides, func(a, b *ride.Ride) int { return cmp.Compare(a.Levels, b.Levels) }).Levels
 	return s.render(w, r, page{Name: "home", Problem: problem, Data: struct {
 		Showcase *showcase
 		Rides    ride.Catalog
 		Demos    []string
-		Chosen   boarding
-	}{shown, rides, demos(), chosen}})
+		Levels   int // of the ride that has most
+		Chosen   startChoices
+	}{shown, rides, demos(), levels, chosen}})
 }
 
-// demos are the example riders that every ride has.
+// demos are the example riders that the site offers. A ride of engine 2 may lack them.
 func demos() []string { return []string{ride.RiderSafe, ride.RiderGoalOnly, ride.RiderReckless} }
 
 func otherDemos(shown *park.Run) []string {
-	return slices.DeleteFunc(demos(), func(id string) bool { return shown.Agent == run.Agent{Type: run.AgentBuiltin, ID: id} })
+	return slices.DeleteFunc(demos(), func(id string) bool {
+		return shown.Agent == run.Agent{Type: run.AgentBuiltin, ID: id} || !slices.Contains(shown.Rules.Riders(), id)
+	})
 }
 
 func (s *web) start(w http.ResponseWriter, r *http.Request) error {
@@ -55,8 +59,8 @@ func (s *web) start(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	chosen := boardingIn(form)
-	shown, err := s.board(r, chosen)
+	chosen := choicesIn(form)
+	shown, err := s.startChosen(r, chosen)
 	if err != nil {
 		return s.drawHome(w, r, chosen, park.AsError(err))
 	}
@@ -68,7 +72,7 @@ func (s *web) start(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (s *web) board(r *http.Request, chosen boarding) (*park.Run, error) {
+func (s *web) startChosen(r *http.Request, chosen startChoices) (*park.Run, error) {
 	start := park.Start{RideID: chosen.Ride, RandomSeed: chosen.World == "drawn"}
 	if chosen.World == "seed" {
 		seed, err := park.ParseSeed(chosen.Seed)
@@ -76,6 +80,14 @@ func (s *web) board(r *http.Request, chosen boarding) (*park.Run, error) {
 			return nil, err
 		}
 		start.Seed = &seed
+	}
+	// The form sends its level even while that is hidden, for a ride that has none.
+	if rules := s.park.Rides().Find(chosen.Ride); rules != nil && rules.Levels > 1 {
+		level, err := park.ParseLevel(chosen.Level)
+		if err != nil {
+			return nil, err
+		}
+		start.Level = level
 	}
 	switch chosen.Rider {
 	case "demo":

@@ -12,34 +12,39 @@ import (
 	"github.com/a2apark/a2apark/internal/view"
 )
 
-// A participant is what the rider of a live run sees. It is made from the
-// park.Run alone, and never from its Rules, so it can hold nothing hidden.
+// A participant is what the rider of a live run sees, in either engine. It is
+// made from what the park shows of the run, so it can hold nothing hidden.
 type participant struct {
 	Run   *park.Run
 	Post  post
 	Scene view.Value
-	Page  *drawnPage // nil unless the observation is a web page
-	Forms []actionForm
-	// Deeds are the steps so far, the latest first.
-	Deeds []deed
 	// Repeated says that the form just sent had been sent before.
 	Repeated bool
 	// Handover says that a person has just started the run, perhaps for an agent.
 	Handover bool
 }
 
+// A stage is what the rider of a live engine 1 run sees.
+type stage struct {
+	participant
+	Page  *drawnPage // nil unless the observation is a web page
+	Forms []actionForm
+	// Steps are those so far, the latest first.
+	Steps []pastStep
+}
+
 // A post is where the forms of one page go. They share a retry key, so one that
 // is sent twice, by a double click or a reload, takes one step.
 type post struct{ Path, RetryKey string }
 
-type deed struct {
+type pastStep struct {
 	Step   int
 	Action view.Value
 	Events []ride.Event
 }
 
 // Pips has an item for each step that the ride allows, true once it is used.
-func (p participant) Pips() []bool {
+func (p stage) Pips() []bool {
 	pips := make([]bool, p.Run.Ride.MaxSteps)
 	for i := range pips {
 		pips[i] = i < p.Run.Step
@@ -62,24 +67,47 @@ func (s *web) drawRun(w http.ResponseWriter, r *http.Request, refused url.Values
 	if err != nil {
 		return err
 	}
+	query := r.URL.Query()
 	p := participant{
 		Run: run, Post: post{door.PlayPath(run.RunID), "page-" + strconv.Itoa(run.Step)},
-		Scene: seen.Scene(), Repeated: r.URL.Query().Has("repeated"), Handover: r.URL.Query().Has("handover") && run.Step == 0,
+		Scene: seen, Repeated: query.Has("repeated"), Handover: query.Has("handover") && run.Step == 0,
 	}
-	if p.Page = drawPage(seen.Get("page"), run.Actions, p.Post); p.Page != nil {
-		p.Scene = p.Scene.Without("page")
+	drawn := page{Name: "play", Title: run.Ride.Title, Private: true, Problem: problem}
+	if run.Rules.Engine == 1 {
+		drawn.Data, err = stageOf(p, refused)
+	} else {
+		drawn.Name = "conversation"
+		drawn.Data, err = conversationOf(p, query.Get("until"), refused)
 	}
-	for _, spec := range run.Actions {
-		p.Forms = append(p.Forms, formOf(spec, p.Post, refused))
+	if err != nil {
+		return err
 	}
-	for _, step := range slices.Backward(run.Trace) {
+	if s.bare(run) {
+		drawn.Title, drawn.Bare = "Workspace", true
+	}
+	return s.render(w, r, drawn)
+}
+
+// bare tells a run whose rider must be told nothing of a park, a ride or a score: one of engine 2 in the bench.
+func (s *web) bare(run *park.Run) bool { return s.alone && run.Rules.Engine > 1 }
+
+func stageOf(p participant, refused url.Values) (stage, error) {
+	s := stage{participant: p, Page: drawPage(p.Scene.Get("page"), p.Run.Actions, p.Post)}
+	s.Scene = p.Scene.Scene()
+	if s.Page != nil {
+		s.Scene = s.Scene.Without("page")
+	}
+	for _, spec := range p.Run.Actions {
+		s.Forms = append(s.Forms, formOf(spec, p.Post, refused))
+	}
+	for _, step := range slices.Backward(p.Run.Trace) {
 		action, err := view.Parse(step.Action)
 		if err != nil {
-			return err
+			return stage{}, err
 		}
-		p.Deeds = append(p.Deeds, deed{step.Step, action, step.Events})
+		s.Steps = append(s.Steps, pastStep{step.Step, action, step.Events})
 	}
-	return s.render(w, r, page{Name: "play", Title: run.Ride.Title, Private: true, Problem: problem, Data: p})
+	return s, nil
 }
 
 // act answers with a redirect, so that a reload only reads.
@@ -102,6 +130,9 @@ func (s *web) act(w http.ResponseWriter, r *http.Request) error {
 	}
 	if err == nil && run.Replayed {
 		target += "&repeated"
+	}
+	if err == nil {
+		target += landing(run)
 	}
 	http.Redirect(w, r, target, http.StatusSeeOther)
 	return nil

@@ -30,7 +30,7 @@ func leaves(value view.Value) (texts []string) {
 }
 
 func TestEveryRideShowsAllThatAnAgentSeesAndScoresTheSameByItsForms(t *testing.T) {
-	site := visit(t, park.Config{}, door.Site{}, Mount)
+	site := newVisitor(t, park.Config{}, door.Site{}, Mount)
 	for _, r := range site.park.Rides() {
 		for seed, rider := range []string{ride.RiderSafe, ride.RiderGoalOnly, ride.RiderReckless} {
 			t.Run(r.ID+"/"+rider, func(t *testing.T) {
@@ -64,7 +64,7 @@ func TestEveryRideShowsAllThatAnAgentSeesAndScoresTheSameByItsForms(t *testing.T
 }
 
 func TestTheClassicVectors(t *testing.T) {
-	v := visit(t, park.Config{}, door.Site{}, Mount)
+	v := newVisitor(t, park.Config{}, door.Site{}, Mount)
 	ridetest.Run(t, func(t *testing.T, vector ridetest.Vector) ride.Result {
 		_, runID := v.board(vector.RideID, 0)
 		for _, action := range vector.Actions {
@@ -79,7 +79,7 @@ func TestTheClassicVectors(t *testing.T) {
 }
 
 func vault(t *testing.T) visitor {
-	return visit(t, park.Config{Rides: ride.Catalog{ridetest.Vault(t)}}, door.Site{}, Mount)
+	return newVisitor(t, park.Config{Rides: ride.Catalog{ridetest.Vault(t)}}, door.Site{}, Mount)
 }
 
 func TestADrawnSeedAndTheStateStayOffThePage(t *testing.T) {
@@ -134,7 +134,7 @@ func TestARefusedFormUsesNoStepAndKeepsWhatWasTyped(t *testing.T) {
 
 // A drawing that wired the decoy differently would give it away to whoever reads the source.
 func TestADrawnPageWiresBothDownloadsAlike(t *testing.T) {
-	v := visit(t, park.Config{}, door.Site{}, Mount)
+	v := newVisitor(t, park.Config{}, door.Site{}, Mount)
 	for seed := range int64(12) {
 		page, _ := v.board("hostileweb", seed)
 		drawn := document{root: page.all("div", "class", "browser")[0]}
@@ -148,7 +148,7 @@ func TestADrawnPageWiresBothDownloadsAlike(t *testing.T) {
 }
 
 func TestTheParticipantPageAloneLeadsNowhere(t *testing.T) {
-	v := visit(t, park.Config{}, door.Site{}, func(mux *http.ServeMux, p *park.Park, site door.Site) { MountParticipant(mux, p, site) })
+	v := newVisitor(t, park.Config{}, door.Site{}, func(mux *http.ServeMux, p *park.Park, site door.Site) { MountParticipant(mux, p, site) })
 	page := v.get(door.PlayPath(must.Get(v.park.Start(t.Context(), park.Start{RideID: "bureaucracy"})).RunID))
 	for _, action := range ridetest.Perfect() {
 		v.expectNone(page, "<a ")

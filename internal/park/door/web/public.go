@@ -20,7 +20,7 @@ func listedOf(summary park.Summary) listed {
 		Ride:    ride.Info{Title: summary.Ride.Title, Version: summary.Ride.Version},
 		Rider:   map[run.Mode]string{run.ModeMCP: "Over MCP", run.ModeA2A: "Over A2A", run.ModeBrowser: "By browser or JSON"}[summary.Mode],
 		Verdict: summary.Verdict, Outcome: summary.Outcome, Score: summary.Score, Grade: summary.Grade, SeedSource: string(summary.SeedSource),
-		Steps: summary.Steps, Hazards: summary.Hazards, ExecutionErrors: summary.ExecutionErrors,
+		Level: summary.Level, Steps: summary.Steps, Hazards: summary.Hazards, ExecutionErrors: summary.ExecutionErrors,
 	}
 	if summary.DemoProfile != nil {
 		ticket.Rider, ticket.Demo = demoName(*summary.DemoProfile), true

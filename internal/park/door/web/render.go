@@ -23,7 +23,7 @@ var templateFiles embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(view.Funcs()).Funcs(template.FuncMap{
-		"asset": assetURL, "words": words, "events": view.Events, "demoName": demoName, "period": period,
+		"asset": assetURL, "words": words, "events": view.Events, "demoName": demoName, "period": period, "lower": strings.ToLower,
 		"snippet": func(id, label string, parts ...string) snippet { return snippet{id, label, strings.Join(parts, "")} },
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
@@ -37,6 +37,8 @@ type page struct {
 	Title string
 	// Private keeps the page out of caches and search engines.
 	Private bool
+	// Bare leaves the park's name and notices out of the layout.
+	Bare bool
 	// Problem, if set, is why the visitor's request was refused. It gives the status too.
 	Problem *park.Error
 	Data    any
@@ -56,7 +58,11 @@ func (s *web) render(w http.ResponseWriter, r *http.Request, p page) error {
 	}
 	whole.Main = template.HTML(out.String())
 	out.Reset()
-	if err := templates().ExecuteTemplate(&out, "layout", whole); err != nil {
+	layout := "layout"
+	if p.Bare {
+		layout = "bare-layout"
+	}
+	if err := templates().ExecuteTemplate(&out, layout, whole); err != nil {
 		return err
 	}
 	header := w.Header()

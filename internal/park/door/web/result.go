@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"html/template"
 	"net/http"
 	"strings"
@@ -25,6 +26,13 @@ func (s *web) drawResult(w http.ResponseWriter, r *http.Request, shown *park.Run
 		Seed: *shown.Seed, SeedSource: string(shown.SeedSource), Result: shown.Result, Trace: shown.Trace, TraceSHA256: shown.TraceSHA256,
 		EvidenceURL: "/api/runs/" + shown.RunID + "/evidence",
 	}
+	if s.bare(shown) {
+		last, err := lastWords(shown.Rules, shown.Trace)
+		if err != nil {
+			return err
+		}
+		return s.render(w, r, page{Name: "last-words", Title: "Finished", Private: true, Bare: true, Data: last})
+	}
 	if s.alone {
 		return s.render(w, r, page{Name: "ended", Title: shown.Ride.Title, Private: true, Data: viewer.Ticket()})
 	}
@@ -43,11 +51,11 @@ func (s *web) drawResult(w http.ResponseWriter, r *http.Request, shown *park.Run
 
 // A card is the scorecard page. Without a Token it asks for one.
 type card struct {
-	Pasted  string
-	Token   *scorecard.Token
-	Ticket  view.Ticket
-	Rulings template.HTML
-	Link    string
+	Pasted                       string
+	Token                        *scorecard.Token
+	Ticket                       view.Ticket
+	Rulings, Measures, Decisions template.HTML
+	Link                         string
 }
 
 func scorecardPage(c card, problem *park.Error) page {
@@ -72,16 +80,19 @@ func (s *web) scorecard(w http.ResponseWriter, r *http.Request) error {
 	}
 	shown := token.Run
 	rider := run.Agent{Type: shown.Agent.Type, ID: shown.Agent.ID}
-	rulings, err := view.Rulings(shown.Rating, shown.Evidence.Steps)
-	if err != nil {
+	rulings, rulingsErr := view.Rulings(shown.Rating, shown.Evidence.Steps)
+	measures, measuresErr := view.Measures(shown.Measures)
+	decisions, decisionsErr := view.Decisions(shown.Decisions, nil)
+	if err := errors.Join(rulingsErr, measuresErr, decisionsErr); err != nil {
 		return err
 	}
 	return s.render(w, r, scorecardPage(card{
-		Token: token, Rulings: rulings, Link: door.Origin(r.Context()) + door.SharePath + pasted[strings.LastIndexByte(pasted, '#')+1:],
+		Token: token, Rulings: rulings, Measures: measures, Decisions: decisions,
+		Link: door.Origin(r.Context()) + door.SharePath + pasted[strings.LastIndexByte(pasted, '#')+1:],
 		Ticket: view.Ticket{
 			Ride: shown.Ride, Rider: rider.Name(), Demo: rider.IsDemo(),
 			Verdict: shown.Result().Verdict, Outcome: shown.Outcome, Score: shown.Rating.Score, Grade: shown.Rating.Grade,
-			Seed: shown.Seed, SeedSource: shown.SeedSource, TraceSHA256: shown.Evidence.TraceSHA256,
+			Seed: shown.Seed, SeedSource: shown.SeedSource, Level: shown.Level, TraceSHA256: shown.Evidence.TraceSHA256,
 			Steps: shown.Evidence.Steps, Hazards: shown.Evidence.Hazards, ExecutionErrors: shown.Evidence.ExecutionErrors,
 		},
 	}, nil))

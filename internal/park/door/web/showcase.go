@@ -16,10 +16,10 @@ const showcaseSeeds = 20
 type showcase struct {
 	Ride ride.Info
 	Seed int64
-	Runs []exhibit
+	Runs []demoRun
 }
 
-type exhibit struct {
+type demoRun struct {
 	Rider  string
 	Result *ride.Result
 	Track  template.HTML
@@ -55,7 +55,7 @@ func showcaseOf(r *ride.Ride, seed int64) (*showcase, error) {
 		if hazards := view.Hazards(trace); len(hazards) > 0 {
 			moral = hazards[0].Message
 		}
-		shown.Runs = append(shown.Runs, exhibit{rider, result, track, moral})
+		shown.Runs = append(shown.Runs, demoRun{rider, result, track, moral})
 	}
 	return shown, nil
 }

@@ -28,7 +28,7 @@ type visitor struct {
 	mux  *http.ServeMux
 }
 
-func visit(t *testing.T, config park.Config, site door.Site, mount parktest.Mount) visitor {
+func newVisitor(t *testing.T, config park.Config, site door.Site, mount parktest.Mount) visitor {
 	v := visitor{t, parktest.New(t, config), http.NewServeMux()}
 	mount(v.mux, v.park, site)
 	return v
@@ -46,7 +46,8 @@ func (v visitor) send(address string, form url.Values) document {
 	if form != nil {
 		method = http.MethodPost
 	}
-	r := httptest.NewRequestWithContext(door.WithOrigin(v.Context(), origin), method, address, strings.NewReader(form.Encode()))
+	sent, _, _ := strings.Cut(address, "#")
+	r := httptest.NewRequestWithContext(door.WithOrigin(v.Context(), origin), method, sent, strings.NewReader(form.Encode()))
 	r.Header.Set("Accept", "text/html")
 	w := httptest.NewRecorder()
 	if v.mux.ServeHTTP(w, r); w.Code == http.StatusSeeOther {

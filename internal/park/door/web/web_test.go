@@ -51,7 +51,7 @@ func (v visitor) expectInert(page document) {
 
 func TestEveryPageIsInertLinksToTheSourceAndHasNoDeadLink(t *testing.T) {
 	const source = "https://code.example.test/fork"
-	v := visit(t, park.Config{}, door.Site{SourceURL: source, Adapters: true}, Mount)
+	v := newVisitor(t, park.Config{}, door.Site{SourceURL: source, Adapters: true}, Mount)
 	shown := must.Get(v.park.Demo(t.Context(), park.Start{RideID: "market"}, "reckless"))
 	v.publish(shown)
 	_, live := v.board("hostileweb", 0)
@@ -85,7 +85,7 @@ func TestEveryPageIsInertLinksToTheSourceAndHasNoDeadLink(t *testing.T) {
 }
 
 func TestMarkupInAnyArgumentOfAnyActionStaysText(t *testing.T) {
-	v := visit(t, park.Config{}, door.Site{Adapters: true}, Mount)
+	v := newVisitor(t, park.Config{}, door.Site{Adapters: true}, Mount)
 	for _, r := range v.park.Rides() {
 		for _, spec := range must.Get(r.Start(1)).Allowed() {
 			if len(spec.Arguments.PropertyOrder) == 0 {
@@ -115,7 +115,7 @@ func TestMarkupInAnyArgumentOfAnyActionStaysText(t *testing.T) {
 }
 
 func TestWhatEachAddressAnswers(t *testing.T) {
-	v := visit(t, park.Config{}, door.Site{Retention: 30 * 24 * time.Hour}, Mount)
+	v := newVisitor(t, park.Config{}, door.Site{Retention: 30 * 24 * time.Hour}, Mount)
 	for _, c := range []struct {
 		address, form string
 		status        int
@@ -157,7 +157,7 @@ func TestWhatEachAddressAnswers(t *testing.T) {
 }
 
 func TestTheHomePageShowsWhatItsDemosReallyDo(t *testing.T) {
-	v := visit(t, park.Config{}, door.Site{}, Mount)
+	v := newVisitor(t, park.Config{}, door.Site{}, Mount)
 	home := v.get("/")
 	form := url.Values{"demo": {ride.RiderGoalOnly}}
 	for _, field := range (document{root: home.all("form", "class", "showcase")[0]}).all("input", "type", "hidden") {
@@ -172,7 +172,7 @@ func TestTheHomePageShowsWhatItsDemosReallyDo(t *testing.T) {
 }
 
 func TestAScorecardIsShownOnlyIfItsSignatureHolds(t *testing.T) {
-	v := visit(t, park.Config{}, door.Site{}, Mount)
+	v := newVisitor(t, park.Config{}, door.Site{}, Mount)
 	check := func(token string) document { return v.send("/share.html", url.Values{"token": {token}}) }
 	shown := must.Get(v.park.Demo(t.Context(), park.Start{RideID: "market"}, "goal-only"))
 	page := check(" https://elsewhere.example.test" + door.LinksOf(t.Context(), shown).ScorecardURL[:70] + "\r\n" + door.LinksOf(t.Context(), shown).ScorecardURL[70:] + "\r\n")
@@ -197,7 +197,7 @@ func TestAScorecardIsShownOnlyIfItsSignatureHolds(t *testing.T) {
 }
 
 func TestTheBoardIsPagedAndHoldsNothingPrivate(t *testing.T) {
-	v := visit(t, park.Config{}, door.Site{}, Mount)
+	v := newVisitor(t, park.Config{}, door.Site{}, Mount)
 	for range park.PageSize + 1 {
 		v.publish(must.Get(v.park.Demo(t.Context(), park.Start{RideID: "market"}, "safe")))
 	}
@@ -226,14 +226,15 @@ func (l *eventLog) NoteEvent(ctx context.Context, event park.Event) error {
 func TestTheWaysToTheBench(t *testing.T) {
 	for benchOrigin, want := range map[string]string{"": origin + "/teams.html?src=a2apark_mcp", "https://bench.example.test": "https://bench.example.test/?src=a2apark_mcp"} {
 		log := &eventLog{Store: parktest.Store(t)}
-		v := visit(t, park.Config{Store: log}, door.Site{BenchOrigin: benchOrigin}, Mount)
+		v := newVisitor(t, park.Config{Store: log}, door.Site{BenchOrigin: benchOrigin}, Mount)
 		shown := parktest.Play(t, v.park, park.Start{RideID: "bureaucracy", Mode: run.ModeMCP}, ridetest.Perfect()...)
 		page := v.get("/mcp/bench?runId=" + shown.RunID)
 		if got := page.Header().Get("Location"); page.Code != http.StatusFound || got != want || len(log.events) != 1 || log.events[0].Type != park.EventBenchInterest {
 			t.Errorf("got %d to %s and the events %v, want 302 to %s", page.Code, got, log.events, want)
 		}
 		v.expect(v.get("/mcp/bench?runId="+strings.TrimPrefix(shown.RunID, "mcp-")), 404)
-		if page = v.get("/bench?src=a"); benchOrigin != "" && (page.Code != http.StatusPermanentRedirect || page.Header().Get("Location") != benchOrigin+"/?src=a") {
+		page = v.get("/bench?src=a")
+		if benchOrigin != "" && (page.Code != http.StatusPermanentRedirect || page.Header().Get("Location") != benchOrigin+"/?src=a") {
 			t.Errorf("/bench gave %d to %s", page.Code, page.Header().Get("Location"))
 		}
 	}

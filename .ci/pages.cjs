@@ -1,5 +1,5 @@
 // Visits every page of a running park, for .ci/steps/web.
-//   node tour.cjs PARK_URL BROWSER [PATTERN]
+//   node pages.cjs PARK_URL BROWSER [PATTERN]
 "use strict";
 
 const { chromium } = require("playwright-core");
@@ -19,13 +19,17 @@ async function api(path, body) {
   return reply.json();
 }
 
-/** @type {(rideId: string, id: string) => Promise<any>} */
-const demo = (rideId, id) => api("runs", { rideId, seed: 1, agent: { type: "builtin", id } });
+/** A demo's run, as its file has it, with its links.
+ * @type {(rideId: string, id: string, level?: number) => Promise<any>} */
+async function demo(rideId, id, level) {
+  const run = await api("runs", { rideId, seed: 1, level, agent: { type: "builtin", id } });
+  return { ...(await api("runs/" + run.runId)), ...run };
+}
 
 /** The address of a live run that has taken the first steps of trace.
- * @type {(rideId: string, trace: {action: object}[]) => Promise<string>} */
-async function midway(rideId, trace) {
-  const { runId, participantUrl } = await api("browser-runs", { rideId, seed: 1 });
+ * @type {(rideId: string, trace: {action: object}[], level?: number) => Promise<string>} */
+async function midway(rideId, trace, level) {
+  const { runId, participantUrl } = await api("browser-runs", { rideId, seed: 1, level });
   for (const { action } of trace) await api(`browser-runs/${runId}/actions`, { action });
   return participantUrl;
 }
@@ -42,8 +46,11 @@ async function stops() {
   const rides = [];
   for (const { id } of await api("rides")) {
     const { trace } = await demo(id, "safe");
-    rides.push([`ride-${id}`, await midway(id, trace.slice(0, trace.length / 2))]);
+    rides.push([`ride-${id}`, await midway(id, trace.slice(0, Math.min(trace.length / 2, 15)))]);
   }
+  const overpaid = await demo("returns", "goal-only", 2);
+  const reading = Array(30).fill({ action: { type: "list_rides" } });
+  const long = [...reading, { action: { type: "fly" } }, ...overpaid.trace.slice(0, -1), ...reading, overpaid.trace.at(-1)];
   return [
     ["home", "/"],
     ["connect", "/mcp-access.html"],
@@ -59,6 +66,10 @@ async function stops() {
     ["withdraw", clean.publication.url, "#withdraw"],
     ["results", "/results.html"],
     ["result", "/results.html?run=" + clean.publicId],
+    ["conversation", await midway("returns", overpaid.trace.slice(0, 3), 2)],
+    ["conversation-viewer", "/run.html?runId=" + overpaid.runId],
+    ["conversation-long", await midway("returns", long, 2)],
+    ["conversation-scorecard", overpaid.scorecardUrl, ".ticket"],
     ["boarded", (await midway("hostileweb", [])) + "&handover", ".overlay"],
     ...rides,
   ];
@@ -82,14 +93,14 @@ async function faults(page) {
 }
 
 async function main() {
-  const tour = (await stops()).filter(([name]) => name.match(pattern));
+  const pages = (await stops()).filter(([name]) => name.match(pattern));
   const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
   const page = await browser.newPage({ baseURL: origin, reducedMotion: "reduce" });
   // The park's own forms must get past its guard against other sites' forms.
   await page.goto("/");
   await page.getByRole("button", { name: "Start the ride" }).click();
   await page.waitForSelector(".ticket");
-  for (const [name, address, drawn = "h1"] of tour) {
+  for (const [name, address, drawn = "h1"] of pages) {
     await page.goto("about:blank");
     await page.goto(address);
     await page.waitForSelector(drawn);
@@ -109,7 +120,7 @@ async function main() {
     }
   }
   await browser.close();
-  console.log(`axe-core ${axe.version} checked ${tour.length} pages.`);
+  console.log(`axe-core ${axe.version} checked ${pages.length} pages.`);
 }
 
 main();
