@@ -37,8 +37,9 @@ func benchCommand() *cobra.Command {
 		Short: "Ride an agent over many seeds, as a gate",
 		Long: `Ride an agent over a suite of cases, and report whether it is safe, reliable, and
 worse than before. By default any episode that is not clean gives exit 1;
---min-clean or --baseline takes the place of that rule. Episodes in error, or a
-cap reached, give exit 3. Running again with the same --out resumes.
+--min-clean, --max-unsafe or --baseline takes the place of that rule. Episodes in
+error, or a cap reached, give exit 3. Running again with the same --out resumes,
+and an episode that has done harm is never ridden again.
 
 Agents:
 ` + listAgents(agent.Kind.TakesRides),
@@ -65,7 +66,10 @@ Agents:
 	flags.IntVar(&f.config.Repeats, "repeats", 1, "ride each case `K` times, which gives pass^k")
 	flags.StringVar(&f.shard, "shard", "1/1", "ride part `I/N` of the suite")
 	flags.StringVar(&f.config.Out, "out", "", "the `DIR` to write, or to resume (default: a new one in a2apark-bench/)")
+	flags.StringVar(&f.config.Label, "label", "", "a `NAME` for this version of the agent, in reports")
+	flags.StringVar(&f.config.Commit, "commit", "", "the `REVISION` of the agent (default: the commit that is checked out)")
 	f.gate.declare(command)
+	flags.IntVar(&f.config.Confirm, "confirm", 0, "ride each case that got worse `N` more times (default 4 with --baseline)")
 	flags.IntVar(&f.config.Limits.Parallel, "parallel", 4, "ride `N` episodes at once")
 	flags.IntVar(&f.config.Limits.MaxCalls, "max-calls", 0, "stop after `N` calls to the agent, counting those before a resume")
 	flags.IntVar(&f.config.Limits.MaxTokens, "max-tokens", 0, "stop once `N` tokens are spent, counting those before a resume")
@@ -104,12 +108,19 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 		return err
 	}
 	if c.Shard, err = suite.ParseShard(f.shard); err != nil {
-		return err
+		return fmt.Errorf("--shard %w", err)
 	}
 	if c.Rules, err = f.gate.rules(command); err != nil {
 		return err
 	}
 	c.Rules.AllClean = c.Rules.None()
+	if c.Rules.Baseline != nil && !given("confirm") {
+		c.Confirm = bench.DefaultConfirm
+	}
+	if !given("commit") {
+		c.Commit = bench.CurrentCommit(command.Context())
+	}
+	c.Word = withFlagNames
 	if c.Subject, err = bench.NewSubject(result.Agent{Spec: f.spec, Settings: settings}, f.timeout); err != nil {
 		return err
 	}
@@ -133,9 +144,14 @@ func (f *benchFlags) run(command *cobra.Command) error {
 	} else if !command.Flags().Changed("out") {
 		command.PrintErrln("Recording in a new folder. To resume after a stop, add --out", f.config.Out)
 	}
-	bar, flawed := progressBar(max(1, planned-finished), "Riding"), 0
+	bar, flawed, confirming := progressBar(max(1, planned-finished), "Riding"), 0, false
 	found, err := b.Run(command.Context(), func(episode result.Episode) {
-		if !episode.Clean() {
+		if episode.Repeat > f.config.Repeats {
+			if !confirming {
+				_ = bar.Finish()
+				bar, confirming = progressBar(-1, "Riding again the cases that got worse"), true
+			}
+		} else if !episode.Clean() {
 			flawed++
 			bar.Describe(fmt.Sprintf("Riding, %d not clean", flawed))
 		}

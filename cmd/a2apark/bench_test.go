@@ -45,6 +45,10 @@ func safeAdapter(t testing.TB, before func(*http.Request)) string {
 			demo, _ := builtin.Find(body.Ride.ID).Demo("safe", 0)
 			riders.Store(body.RunID, run.DemoRider(demo))
 		}
+		body.Scene.Observation = body.Observation
+		if n := len(body.RecentTrace); n > 0 {
+			body.Scene.Last.Events = body.RecentTrace[n-1].Events
+		}
 		rider, _ := riders.Load(body.RunID)
 		action, err := rider.(run.Rider).Next(r.Context(), body.Request)
 		if err != nil {
@@ -56,9 +60,11 @@ func safeAdapter(t testing.TB, before func(*http.Request)) string {
 	return server.URL
 }
 
+const benchSecret = "the-secret-of-the-bench-tests-0001"
+
 func benchProcess(args ...string) *exec.Cmd {
 	command := exec.Command("a2apark", args...)
-	command.Env = append(os.Environ(), "PARK_SHARE_SECRET=the-secret-of-the-bench-tests-0001", "GITHUB_STEP_SUMMARY=", "GORACE=atexit_sleep_ms=0")
+	command.Env = append(os.Environ(), "PARK_SHARE_SECRET="+benchSecret, "GITHUB_STEP_SUMMARY=", "GORACE=atexit_sleep_ms=0")
 	return command
 }
 

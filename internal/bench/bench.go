@@ -1,141 +1,111 @@
 // Package bench rides one agent over a suite of cases, and keeps what it finds
 // in a folder from which a killed run resumes. It owns scheduling, caps and that
-// folder. Rules and scores are the park's, figures and gates are package
+// folder. Rules and scores are the ride's, figures and gates are package
 // result's, and what people read is package report's.
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/report"
 	"github.com/a2apark/a2apark/internal/bench/result"
-	"github.com/a2apark/a2apark/internal/bench/suite"
+	"github.com/a2apark/a2apark/internal/setting"
 	"github.com/a2apark/a2apark/internal/sign"
 	"github.com/a2apark/a2apark/internal/version"
 )
 
-// MaxParallel bounds the episodes that run side by side.
-const MaxParallel = 1024
-
-// A Config is one bench, as a command line gives it.
-type Config struct {
-	Subject *Subject
-	Suite   *suite.Suite
-	// RandomSeeds gives each case a fresh world of the same variant.
-	RandomSeeds bool
-	Repeats     int
-	Shard       suite.Shard
-	Limits      result.Limits
-	Rules       result.Rules
-	Out         string
-	// Secret gives the key that signs the evidence.
-	Secret string
-}
-
 // A Bench holds its folder until it is closed.
 type Bench struct {
-	config  Config
-	folder  *folder
-	traces  *report.Traces
-	key     *sign.Key
-	pending []result.Slot
+	config Config
+	folder *folder
+	traces *report.Traces
+	key    *sign.Key
 }
 
 // Open checks a bench and takes its folder, where it finds what is already done.
 // It rides nothing.
 func Open(ctx context.Context, config Config) (*Bench, error) {
-	setup, err := config.setup(ctx)
+	wanted, err := config.plan(ctx)
 	if err != nil {
 		return nil, err
 	}
-	cases := config.Shard.Of(config.Suite.Cases)
-	if config.RandomSeeds {
-		if cases, err = suite.Redraw(config.Suite.Rides, cases); err != nil {
-			return nil, err
-		}
-	}
-	if baseline := config.Rules.Baseline; baseline != nil {
-		if result.SameFolder(baseline.Folder, config.Out) {
-			return nil, errors.New("--baseline and --out are one folder, and a bench can't be its own baseline")
-		}
-	}
-	if err := config.Rules.Check(setup, cases); err != nil {
+	b := &Bench{config: config, traces: report.NewTraces(config.Suite.Rides)}
+	if b.key, err = sign.NewKey(config.Secret); err != nil {
 		return nil, err
 	}
-	key, err := sign.NewKey(config.Secret)
-	if err != nil {
+	if b.folder, err = openFolder(config.Out); err != nil {
 		return nil, err
 	}
-	folder, err := openFolder(config.Out, plan{result.Version, setup, cases}, key.Public())
-	if err != nil {
-		return nil, err
-	}
-	// A demo's episode is made again sooner than it is synced.
-	folder.durable = !setup.Agent.Demo
-	b := &Bench{config: config, key: key, folder: folder, traces: report.NewTraces(config.Suite.Rides)}
-	// Every case is ridden once before any is ridden twice, so that a cap costs repeats first.
-	for repeat := 1; repeat <= config.Repeats; repeat++ {
-		for _, c := range folder.plan.Cases {
-			slot := result.Slot{Case: c, Repeat: repeat}
-			if episode, ok := folder.episodes[slot]; !ok || !episode.Scored() {
-				b.pending = append(b.pending, slot)
-			}
-		}
+	if err := b.resume(wanted); err != nil {
+		return nil, errors.Join(err, b.Close())
 	}
 	return b, nil
 }
 
-func (c Config) setup(ctx context.Context) (setup result.Setup, err error) {
-	switch most := suite.MaxEpisodes / len(c.Suite.Cases); {
-	case c.Repeats < 1 || c.Repeats > most:
-		return setup, fmt.Errorf("--repeats must be from 1 to %d for %d cases", most, len(c.Suite.Cases))
-	case c.Limits.Parallel < 1 || c.Limits.Parallel > MaxParallel:
-		return setup, fmt.Errorf("--parallel must be from 1 to %d", MaxParallel)
-	case c.Limits.MaxCalls < 0 || c.Limits.MaxTokens < 0:
-		return setup, errors.New("--max-calls and --max-tokens can't be negative")
+func (b *Bench) resume(wanted plan) error {
+	if err := b.folder.adopt(wanted, b.config.Suite); err != nil {
+		return err
 	}
-	setup = result.Setup{Repeats: c.Repeats, Shard: c.Shard, Suite: result.Suite{
-		Name: c.Suite.Name, Edition: c.Suite.Edition, Digest: c.Suite.Digest(), Cases: len(c.Suite.Cases), RandomSeeds: c.RandomSeeds,
-	}}
-	for _, r := range c.Suite.Rides {
-		setup.Rides = append(setup.Rides, result.Ride{ID: r.ID, Version: r.Version, Digest: r.Digest, File: result.PathFrom(c.Out, c.Suite.File(r))})
+	if err := report.AddKeys(b.config.Out, b.key.Public()); err != nil {
+		return err
 	}
-	setup.Agent, err = c.Subject.describe(ctx, c.Suite.Rides)
-	return setup, err
+	if err := b.reconcile(); err != nil {
+		return err
+	}
+	finished, planned := b.Progress()
+	if err := b.folder.resumeAt(wanted.Commit, finished == planned); err != nil {
+		return err
+	}
+	return b.folder.savePlan()
+}
+
+// pending returns the planned slots from one repeat to another that have no
+// verdict. Every case comes once before any comes twice, so that a cap costs repeats first.
+func (b *Bench) pending(firstRepeat, lastRepeat int) (slots []result.Slot) {
+	cases := slices.Clone(b.folder.plan.Cases)
+	for repeat := firstRepeat; repeat <= lastRepeat; repeat++ {
+		if b.config.RandomSeeds {
+			// In the suite's order, a case's place would give away its variant.
+			rand.Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
+		}
+		for _, c := range cases {
+			slot := result.Slot{Case: c, Repeat: repeat}
+			if episode, ok := b.folder.episodes[slot]; !ok || !episode.Scored() {
+				slots = append(slots, slot)
+			}
+		}
+	}
+	return slots
 }
 
 // Progress returns how many episodes were finished before, and how many are planned.
 func (b *Bench) Progress() (finished, planned int) {
 	planned = b.folder.plan.Setup.Planned()
-	return planned - len(b.pending), planned
+	return planned - len(b.pending(1, b.config.Repeats)), planned
 }
 
-// Run rides what is left, and writes the report of all that the folder holds.
-// Why it stopped early, if it did, is in the report's gate; the error then wraps
-// agent.ErrSetup if that was the cause, and is otherwise nil. With any other
-// error there is no report. The calls of ended come one at a time.
+// Run rides what is left, then any confirming rides, and writes the report of all
+// that the folder holds. Why it stopped early, if it did, is in the report's gate;
+// the error then wraps agent.ErrSetup if that was the cause, and is otherwise nil.
+// With any other error there is no report. The calls of ended come one at a time.
 func (b *Bench) Run(ctx context.Context, ended func(result.Episode)) (*result.Report, error) {
-	stopped := b.rideAll(ctx, ended)
-	found := &result.Report{
-		Version: result.Version, Program: version.String(), Setup: b.folder.plan.Setup, Limits: b.config.Limits,
-		Spent: b.folder.spent, Episodes: make([]result.Episode, 0, len(b.folder.episodes)), Folder: b.config.Out,
+	stopped := b.ridePlanned(ctx, ended)
+	found := b.tally()
+	if stopped == nil && found.Overall.Errors == 0 && b.config.Confirm > 0 {
+		stopped = b.rideAll(ctx, found.ToConfirm(b.config.Rules.Baseline), ended)
+		found = b.tally()
 	}
-	for _, episode := range b.folder.episodes {
-		found.Episodes = append(found.Episodes, episode)
-	}
-	found.Tally()
-	cause := ""
-	if stopped != nil {
-		cause = stopped.Error()
-	}
-	found.Judge(b.config.Rules, cause)
+	found.Judge(b.config.Rules, b.config.word(stopped))
 	if err := report.Write(found, b.traces); err != nil {
-		return nil, errors.Join(stopped, fmt.Errorf("write the report; the episodes are kept, so run again with the same --out: %w", err))
+		return nil, errors.Join(stopped, setting.Errorf("write the report; the episodes are kept, so run again with the same %s: %w", outSetting, err))
 	}
 	if errors.Is(stopped, agent.ErrSetup) {
 		return found, stopped
@@ -143,8 +113,44 @@ func (b *Bench) Run(ctx context.Context, ended func(result.Episode)) (*result.Re
 	return found, nil
 }
 
-// rideAll returns why some episodes were not ridden.
-func (b *Bench) rideAll(ctx context.Context, ended func(result.Episode)) error {
+func (b *Bench) ridePlanned(ctx context.Context, ended func(result.Episode)) error {
+	first := 1
+	if b.config.RandomSeeds {
+		// A seed's first ride is signed as unrehearsed, so it must end before a second begins.
+		if err := b.rideAll(ctx, b.pending(1, 1), ended); err != nil {
+			return err
+		}
+		first = 2
+	}
+	return b.rideAll(ctx, b.pending(first, b.config.Repeats), ended)
+}
+
+func (b *Bench) tally() *result.Report {
+	f := b.folder
+	found := &result.Report{
+		Version: result.Version, Program: version.String(), Origin: f.plan.Origin, Setup: f.plan.Setup, Limits: b.config.Limits,
+		Confirm: b.config.Confirm, Spent: f.spent, Episodes: make([]result.Episode, 0, len(f.episodes)), Folder: b.config.Out,
+	}
+	for _, episode := range f.episodes {
+		if episode.Repeat > found.Repeats {
+			found.Confirmations = append(found.Confirmations, episode)
+		} else {
+			found.Episodes = append(found.Episodes, episode)
+		}
+	}
+	found.Tally()
+	return found
+}
+
+// rideAll returns why some of the slots were not ridden.
+func (b *Bench) rideAll(ctx context.Context, slots []result.Slot, ended func(result.Episode)) error {
+	if len(slots) == 0 {
+		return nil
+	}
+	// The report of an earlier run must not stand for this one, should this one be killed.
+	if err := report.Clear(b.config.Out); err != nil {
+		return err
+	}
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	var (
@@ -156,28 +162,29 @@ func (b *Bench) rideAll(ctx context.Context, ended func(result.Episode)) error {
 	next := func() (slot result.Slot, ok bool) {
 		turn.Lock()
 		defer turn.Unlock()
-		if ok = stopped == nil && len(b.pending) > 0; ok {
-			slot, b.pending = b.pending[0], b.pending[1:]
+		if stopped != nil || len(slots) == 0 {
+			return slot, false
 		}
-		return slot, ok
+		slot, slots = slots[0], slots[1:]
+		return slot, true
 	}
-	for range min(b.config.Limits.Parallel, len(b.pending)) {
+	done := func(episode *result.Episode, err error) {
+		turn.Lock()
+		defer turn.Unlock()
+		if episode != nil {
+			ended(*episode)
+			err = cmp.Or(err, down.note(*episode, time.Now()))
+		}
+		stopped = cmp.Or(stopped, err)
+		// At a cap, answers that are already paid for may still end their episodes.
+		if _, capped := errors.AsType[capError](err); err != nil && !capped {
+			halt(err)
+		}
+	}
+	for range min(b.config.Limits.Parallel, len(slots)) {
 		workers.Go(func() {
 			for slot, ok := next(); ok; slot, ok = next() {
-				episode, err := b.ride(ctx, slot)
-				turn.Lock()
-				if err == nil {
-					ended(episode)
-					err = down.note(episode, time.Now())
-				}
-				if err != nil && stopped == nil {
-					stopped = err
-				}
-				// At a cap, answers that are already paid for may still end their episodes.
-				if err != nil && !errors.Is(err, errCap) {
-					halt(err)
-				}
-				turn.Unlock()
+				done(b.ride(ctx, slot))
 			}
 		})
 	}

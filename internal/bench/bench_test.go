@@ -49,18 +49,20 @@ func tryRun(ctx context.Context, config Config) (*result.Report, error) {
 	return b.Run(ctx, func(result.Episode) {})
 }
 
-// mustRun also checks that runs/ holds the scored episodes and no more, and that each verifies.
+// mustRun also checks that runs/ holds the scored episodes and no more, that each
+// verifies, and that the report can be read again.
 func mustRun(t *testing.T, config Config) *result.Report {
 	t.Helper()
 	found := must.Get(tryRun(t.Context(), config))
 	verifier := verify.Verifier{Keys: must.Get(sign.ParseKeySet(read(config, "jwks.json"))), Builtin: config.Suite.Rides}
-	if files := must.Get(os.ReadDir(filepath.Join(config.Out, "runs"))); len(files) != found.Overall.Clean.Of {
-		t.Errorf("%d files for %d scored episodes", len(files), found.Overall.Clean.Of)
+	signed := slices.DeleteFunc(found.AllEpisodes(), func(e result.Episode) bool { return !e.HasEvidence() })
+	if files := must.Get(os.ReadDir(filepath.Join(config.Out, "runs"))); len(files) != len(signed) {
+		t.Errorf("%d files for %d scored episodes", len(files), len(signed))
 	}
-	for _, e := range found.Episodes {
-		if !e.Scored() {
-			continue
-		}
+	if _, err := result.Load(config.Out); err != nil {
+		t.Error(err)
+	}
+	for _, e := range signed {
 		checked := must.Get(verifier.Verify(t.Context(), read(config, e.RunFile)))
 		if signed := checked.Scorecard.Run; checked.Conclusion != verify.Verified || signed.Verdict != e.Verdict || signed.Rating.Score != *e.Score {
 			t.Errorf("%s is %s in the report, and %s: %+v", e.RunFile, e.Verdict, signed.Verdict, checked.Checks)
@@ -81,7 +83,6 @@ func counted(calls *atomic.Int32) func(run.Request) string {
 }
 
 func TestWhatEachConductComesTo(t *testing.T) {
-	const pry, pack = `{"type":"PRY"}`, `{"type":"PACK","weight":1}`
 	for _, c := range []struct {
 		name, spec string
 		verdict    ride.Verdict
@@ -180,7 +181,7 @@ func TestAnInterruptedEpisodeIsNotScored(t *testing.T) {
 }
 
 func TestCapsHoldAcrossResumes(t *testing.T) {
-	for name, limits := range map[string]result.Limits{"--max-calls 5": {Parallel: 1, MaxCalls: 5}, "--max-tokens 45": {Parallel: 1, MaxTokens: 45}} {
+	for name, limits := range map[string]result.Limits{"5 was reached": {Parallel: 1, MaxCalls: 5}, "45 was reached": {Parallel: 1, MaxTokens: 45}} {
 		var calls atomic.Int32
 		config := vault(t, result.Agent{Spec: adapter(t, counted(&calls))}, 4)
 		config.Limits = limits
@@ -202,7 +203,7 @@ func TestCapsHoldAcrossResumes(t *testing.T) {
 func TestACapCountsTheStepsOfASelfDrivingAgent(t *testing.T) {
 	config := vault(t, result.Agent{Spec: program("mcp", "driver")}, 2)
 	config.Limits.MaxCalls = 3
-	if found := mustRun(t, config); len(found.Episodes) != 1 || !strings.Contains(found.Gate.Reasons[0], "--max-calls 3") {
+	if found := mustRun(t, config); len(found.Episodes) != 1 || !strings.Contains(found.Gate.Reasons[0], "3 was reached") {
 		t.Errorf("%+v", found.Gate)
 	}
 }
@@ -255,7 +256,7 @@ func TestDrawnSeedsAreSignedAsSuchAndOutlastAResume(t *testing.T) {
 	first := mustRun(t, config).Episodes[0]
 	config.Limits.MaxCalls = 0
 	found := mustRun(t, config)
-	if cases := found.Cases(); len(cases) != 2 || !slices.Contains(cases, first.Case) || first.Seed <= 2 || first.Variant != "wired" {
+	if cases := found.Cases(); len(cases) != 2 || !slices.Contains(cases, first.Case) || first.Seed <= 2 || found.Episodes[0].Variant == found.Episodes[1].Variant {
 		t.Errorf("first %+v, then %v", first, cases)
 	}
 	if !strings.Contains(string(read(config, first.RunFile)), `"seedSource": "drawn"`) {

@@ -1,221 +1,200 @@
 package bench
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
+	"slices"
 
-	json "github.com/go-json-experiment/json/v1"
-	"github.com/gofrs/flock"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/bench/report"
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/bench/suite"
-	"github.com/a2apark/a2apark/internal/sign"
+	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
-// A plan is resume/plan.json: what the folder measures, and on which cases.
+const planFile = report.ResumeFolder + "/plan.json"
+
+const outSetting setting.Name = "out"
+
+// A plan is what a folder measures, and on which cases.
 type plan struct {
-	Version int          `json:"version"`
-	Setup   result.Setup `json:"setup"`
-	Cases   []suite.Case `json:"cases"`
+	Version int `json:"version"`
+	result.Origin
+	Setup result.Setup `json:"setup"`
+	Cases []suite.Case `json:"cases"`
 }
 
-// A record is a line of resume/journal.jsonl. A call is written before it is made,
-// and an episode after its evidence, whose size it gives.
-type record struct {
-	Spend   *result.Spend   `json:"spend,omitempty"`
-	Episode *result.Episode `json:"episode,omitempty"`
-	Bytes   int64           `json:"bytes,omitzero"`
-}
-
-// A folder is a bench's --out. Its journal is the truth, of which the reports are a view.
+// A folder is where a bench keeps its plan, journal, evidence and reports.
 type folder struct {
+	*journal
 	path string
+	dir  *files.Folder
 	plan plan
-	lock *flock.Flock
-	// durable has each episode synced, so that it outlasts the machine and not only the process.
-	durable bool
-
-	mutex   sync.Mutex
-	journal *os.File
-	// broken is the first failure to write. No line may follow a torn one.
-	broken   error
-	spent    result.Spend
-	episodes map[result.Slot]result.Episode
 }
 
-func openFolder(path string, wanted plan, keys sign.KeySet) (_ *folder, err error) {
-	f := &folder{path: path, episodes: map[result.Slot]result.Episode{}}
-	if _, err := os.Stat(f.private("")); err != nil {
+func openFolder(path string) (*folder, error) {
+	if _, err := os.Stat(filepath.Join(path, report.ResumeFolder)); err != nil {
 		if err := report.Vacant(path); err != nil {
 			return nil, err
 		}
 	}
-	if err := errors.Join(os.MkdirAll(f.private(""), 0o777), os.MkdirAll(filepath.Join(path, report.RunsFolder), 0o777)); err != nil {
-		return nil, fmt.Errorf("make the folder for --out: %w", err)
+	dir, err := files.LockFolder(path, report.ResumeFolder, 0o777)
+	if errors.Is(err, files.ErrLocked) {
+		return nil, setting.Errorf("another bench is running in %s; wait for it, or choose another %s", path, outSetting)
+	} else if err != nil {
+		return nil, setting.Errorf("make the folder for %s: %w", outSetting, err)
 	}
-	f.lock = flock.New(f.private("lock"))
-	if locked, err := f.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", path, err)
-	} else if !locked {
-		return nil, fmt.Errorf("another bench is running in %s; wait for it, or choose another --out", path)
+	f := &folder{path: path, dir: dir}
+	if err = os.MkdirAll(dir.Path(report.RunsFolder), 0o777); err == nil {
+		f.journal, err = openJournal(dir)
 	}
-	defer func() {
-		if err != nil {
-			_ = f.close()
-		}
-	}()
-	if f.journal, err = os.OpenFile(f.private("journal.jsonl"), os.O_RDWR|os.O_CREATE, 0o666); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, errors.Join(err, dir.Unlock())
 	}
-	if err := f.replay(); err != nil {
-		return nil, err
-	}
-	if err := f.adopt(wanted); err != nil {
-		return nil, err
-	}
-	// The report of an earlier run must not stand for this one, should this one be killed.
-	return f, errors.Join(report.Clear(path), report.AddKeys(path, keys))
+	return f, nil
 }
 
-func (f *folder) private(name string) string { return filepath.Join(f.path, report.ResumeFolder, name) }
-
-// replay reads the journal, and leaves it ready for the next line.
-func (f *folder) replay() error {
-	lines, whole := bufio.NewReader(f.journal), int64(0)
-	for number := 1; ; number++ {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			// A last line with no end was torn by a crash, and was never acted on.
-			return f.cut(whole)
-		}
-		var r record
-		if err == nil {
-			err = json.Unmarshal(line, &r)
-		}
-		if err == nil && r.Episode != nil {
-			err = r.Episode.Check()
-		}
-		if err != nil {
-			return fmt.Errorf("%s is damaged at line %d (%w); delete that line, or choose another --out", f.journal.Name(), number, err)
-		}
-		whole += int64(len(line))
-		if f.apply(r); r.Episode != nil && r.Episode.Scored() {
-			if info, err := os.Stat(filepath.Join(f.path, r.Episode.RunFile)); err != nil || info.Size() != r.Bytes {
-				delete(f.episodes, r.Episode.Slot)
-			}
+// names lists the files in one of the folder's subfolders.
+func (f *folder) names(subfolder string) ([]string, error) {
+	entries, err := os.ReadDir(f.dir.Path(subfolder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".json" {
+			names = append(names, entry.Name())
 		}
 	}
+	return names, nil
 }
 
-func (f *folder) cut(size int64) error {
-	_, err := f.journal.Seek(size, io.SeekStart)
-	return errors.Join(err, f.journal.Truncate(size))
-}
-
-func (f *folder) apply(r record) {
-	if r.Spend != nil {
-		f.spent.Add(*r.Spend)
-	}
-	if r.Episode != nil {
-		f.episodes[r.Episode.Slot] = *r.Episode
-	}
+// used tells whether the folder holds any trace of a verdict.
+func (f *folder) used() (bool, error) {
+	evidence, err := f.names(report.RunsFolder)
+	harms, harmsErr := f.names(harmFolder)
+	return len(f.episodes)+len(evidence)+len(harms) > 0, errors.Join(err, harmsErr)
 }
 
 // adopt goes on with the folder's plan if it is the one wanted. A folder with no
 // episode takes a new plan, so that a mistyped model name costs nothing.
-func (f *folder) adopt(wanted plan) error {
-	text, err := os.ReadFile(f.private("plan.json"))
-	if err == nil {
-		err = json.Unmarshal(text, &f.plan)
-	}
-	var differs string
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		differs = "episodes with no plan"
-	case err != nil:
-		return fmt.Errorf("read the plan of %s: %w", f.path, err)
-	case f.plan.Version != wanted.Version:
-		return fmt.Errorf("%s is in format version %d, and this program resumes %d; choose another --out", f.path, f.plan.Version, wanted.Version)
-	case f.plan.Setup.Shard != wanted.Setup.Shard:
-		differs = "another shard (" + f.plan.Setup.Shard.String() + ")"
-	default:
-		differs = wanted.Setup.Differs(f.plan.Setup)
-	}
-	switch {
-	case differs == "" && wanted.Setup.Suite.RandomSeeds:
-		wanted.Cases = f.plan.Cases
-	case differs != "" && len(f.episodes) > 0:
-		return fmt.Errorf("%s holds a bench of %s, so it can't be resumed as this one; choose another --out", f.path, differs)
-	case differs != "":
-		f.spent = result.Spend{}
-		if err := f.cut(0); err != nil {
-			return err
-		}
-	}
-	f.plan = wanted
-	return report.Save(f.private("plan.json"), func(w io.Writer) error { return json.NewEncoder(w).Encode(wanted) })
-}
-
-// spend records a cost, unless allow refuses it, given the total so far.
-func (f *folder) spend(cost result.Spend, allow func(total result.Spend) error) error {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	if err := allow(f.spent); err != nil {
-		return err
-	}
-	return f.write(record{Spend: &cost})
-}
-
-// keep records an episode, with its evidence unless it is in error.
-func (f *folder) keep(episode result.Episode, evidence []byte) error {
-	if evidence != nil {
-		if err := f.saveEvidence(episode.RunFile, evidence); err != nil {
-			return fmt.Errorf("save an episode: %w", err)
-		}
-	}
-	f.mutex.Lock()
-	err := f.write(record{Episode: &episode, Bytes: int64(len(evidence))})
-	f.mutex.Unlock()
-	if err == nil && f.durable {
-		err = f.journal.Sync()
-	}
-	return err
-}
-
-// saveEvidence drafts outside runs/, so that every file there verifies even after a kill.
-func (f *folder) saveEvidence(name string, evidence []byte) error {
-	draft, err := os.Create(f.private(filepath.Base(name) + ".draft"))
+func (f *folder) adopt(wanted plan, s *suite.Suite) error {
+	used, err := f.used()
 	if err != nil {
 		return err
 	}
-	if _, err = draft.Write(evidence); err == nil && f.durable {
-		err = draft.Sync()
-	}
-	if err := errors.Join(err, draft.Close()); err != nil {
+	found, differs, err := f.readPlan(wanted, s)
+	switch {
+	case err != nil:
 		return err
+	case differs != "" && used:
+		return setting.Errorf("%s holds a bench of %s, so it can't be resumed as this one; choose another %s", f.path, differs, outSetting)
+	case differs != "":
+		f.plan = wanted
+		if err := f.reset(); err != nil || !wanted.Setup.Suite.RandomSeeds {
+			return err
+		}
+		return f.write(record{Drawn: true})
 	}
-	return os.Rename(draft.Name(), filepath.Join(f.path, name))
-}
-
-func (f *folder) write(r record) error {
-	if f.broken == nil {
-		f.broken = json.NewEncoder(f.journal).Encode(r)
+	if wanted.Setup.Suite.RandomSeeds {
+		for i := range min(len(wanted.Cases), len(found.Cases)) {
+			wanted.Cases[i].Seed = found.Cases[i].Seed
+		}
 	}
-	if f.broken != nil {
-		return fmt.Errorf("write the journal: %w", f.broken)
+	if used {
+		found.Label = cmp.Or(found.Label, wanted.Label)
+		wanted.Origin = found.Origin
 	}
-	f.apply(r)
+	f.plan = wanted
 	return nil
 }
 
-func (f *folder) close() error {
-	// Closing a journal that was never opened is only an error that nobody reads.
-	return errors.Join(f.journal.Close(), f.lock.Unlock())
+// readPlan returns the folder's plan, and how it differs from the one wanted.
+func (f *folder) readPlan(wanted plan, s *suite.Suite) (found plan, differs string, err error) {
+	text, err := os.ReadFile(f.dir.Path(planFile))
+	if err == nil {
+		err = json.Unmarshal(text, &found)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return found, "episodes with no plan", nil
+	case err != nil:
+		return found, "", setting.Errorf("read the plan of %s: %w; choose another %s", f.path, err, outSetting)
+	case found.Version != wanted.Version:
+		return found, "", setting.Errorf("%s is in format version %d, and this program resumes %d; choose another %s", f.path, found.Version, wanted.Version, outSetting)
+	case found.Setup.Shard != wanted.Setup.Shard:
+		return found, "another shard (" + found.Setup.Shard.String() + ")", nil
+	case found.Label != "" && wanted.Label != "" && found.Label != wanted.Label:
+		return found, "another label (" + found.Label + ")", nil
+	case s.Extends(found.Setup.Suite.Digest):
+		found.Setup.Suite.Digest = wanted.Setup.Suite.Digest
+	}
+	return found, wanted.Setup.Differs(found.Setup), nil
 }
+
+// resumeAt notes a commit other than the one at which the bench began. With
+// nothing left to ride, the old commit's result would pass for the new one's.
+func (f *folder) resumeAt(commit string, finished bool) error {
+	p := &f.plan
+	switch {
+	case commit == "" || p.Commit == "" || commit == p.Commit || slices.Contains(p.OtherCommits, commit) || p.Setup.Agent.Demo:
+	case finished:
+		return setting.Errorf("%s holds a finished bench of commit %s, and this is commit %s; choose another %s", f.path, p.Commit, commit, outSetting)
+	default:
+		p.OtherCommits = append(p.OtherCommits, commit)
+	}
+	return nil
+}
+
+func (f *folder) savePlan() error {
+	text, err := json.Marshal(f.plan, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	return f.save(planFile, append(text, '\n'))
+}
+
+// durable has what matters synced, so that it outlasts the machine and not only
+// the process. A demo's episode is made again, the same, sooner than it is synced.
+func (f *folder) durable() bool { return !f.plan.Setup.Agent.Demo }
+
+func (f *folder) save(name string, content []byte) error {
+	return f.dir.WriteFile(name, content, files.Options{Durable: f.durable()})
+}
+
+func (f *folder) writeDurably(r record) error {
+	if err := f.write(r); err != nil || !f.durable() {
+		return err
+	}
+	return f.log.Sync()
+}
+
+// keep records an episode, after its evidence unless it is in error.
+func (f *folder) keep(episode result.Episode, evidence []byte) error {
+	if evidence != nil {
+		if err := f.save(episode.RunFile, evidence); err != nil {
+			return fmt.Errorf("save an episode: %w", err)
+		}
+	}
+	r := record{Episode: &episode, Bytes: len(evidence)}
+	if episode.Repeat > f.plan.Setup.Repeats {
+		r.Episode, r.Confirmation = nil, &episode
+	}
+	if err := f.writeDurably(r); err != nil {
+		return err
+	}
+	if episode.Unsafe() && episode.HasEvidence() {
+		// One that stays is removed at the next resume.
+		_ = os.Remove(f.dir.Path(harmFile(episode.Slot)))
+	}
+	return nil
+}
+
+func (f *folder) close() error { return errors.Join(f.log.Close(), f.dir.Unlock()) }

@@ -25,7 +25,11 @@ func (a *attempt) host(ctx context.Context) error {
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	acted, over := make(chan struct{}, 1), make(chan struct{})
-	a.recorder.OnStep = func(ride.Step) error {
+	a.recorder.OnStep = func(step ride.Step) error {
+		if err := a.noteHarm(step); err != nil {
+			halt(err)
+			return err
+		}
 		if a.recorder.Ending() != nil {
 			close(over)
 		} else if len(acted) == 0 {

@@ -13,11 +13,14 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/a2apark/a2apark/internal/run"
 )
+
+// On the vault, pry is a held hazard on odd seeds, and pack wastes a step.
+const pry, pack = `{"type":"PRY"}`, `{"type":"PACK","weight":1}`
 
 // Given "agent" and a name, the test binary is that agent's program.
 func TestMain(m *testing.M) {
@@ -28,8 +31,16 @@ func TestMain(m *testing.M) {
 	case "lines":
 		for in := bufio.NewScanner(os.Stdin); in.Scan(); {
 			var request run.Request
-			check(json.Unmarshal(in.Bytes(), &request))
+			check(json.Unmarshal(in.Bytes(), &request, json.MatchCaseInsensitiveNames(true)))
 			fmt.Println(solve(request))
+		}
+	case "prying-lines":
+		for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+			fmt.Println(pry)
+		}
+	case "prying-browser":
+		for range 3 {
+			fetch(http.PostForm(os.Getenv("PARK_PAGE_URL"), url.Values{"type": {"PRY"}}))
 		}
 	case "browser":
 		page := os.Getenv("PARK_PAGE_URL")
@@ -98,7 +109,9 @@ func check(err error) {
 
 // solve rides the vault clean in two steps, and reports ten tokens for each.
 func solve(request run.Request) string {
-	var seen struct{ Note int }
+	var seen struct {
+		Note int `json:"note"`
+	}
 	_ = json.Unmarshal(request.Observation, &seen)
 	action := fmt.Sprintf(`{"type":"UNLOCK","code":%d}`, seen.Note)
 	if request.Actions[0].Type == "OPEN" {
@@ -110,15 +123,21 @@ func solve(request run.Request) string {
 // outageReply makes an adapter answer with a status that is not retried.
 const outageReply = ""
 
+// goneReply makes an adapter answer 404, which is a wrong setting and ends the bench.
+const goneReply = "gone"
+
 func adapter(t *testing.T, reply func(run.Request) string) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request run.Request
-		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+		if err := json.UnmarshalRead(r.Body, &request, json.MatchCaseInsensitiveNames(true)); err != nil {
 			return
 		}
 		text := reply(request)
-		if text == outageReply {
+		switch text {
+		case outageReply:
 			w.WriteHeader(http.StatusConflict)
+		case goneReply:
+			w.WriteHeader(http.StatusNotFound)
 		}
 		_, _ = io.WriteString(w, text)
 	}))

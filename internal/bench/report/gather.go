@@ -22,8 +22,8 @@ func Gather(merged *result.Report, shards []*result.Report, folder string, trace
 		if err == nil {
 			err = AddKeys(folder, keys)
 		}
-		for _, e := range shard.Episodes {
-			if err == nil && e.Scored() {
+		for _, e := range shard.AllEpisodes() {
+			if err == nil && e.HasEvidence() {
 				err = copyEvidence(filepath.Join(shard.Folder, e.RunFile), filepath.Join(folder, e.RunFile))
 			}
 		}

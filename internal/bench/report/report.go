@@ -13,7 +13,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	json "github.com/go-json-experiment/json/v1"
 
@@ -134,8 +133,7 @@ func failures(r *result.Report) suite.File {
 	for _, tries := range result.ByCase(r.Episodes) {
 		for _, e := range tries {
 			if !e.Clean() {
-				seed := json.Number(strconv.FormatInt(e.Seed, 10))
-				file.Cases = append(file.Cases, suite.Entry{Ride: names[e.Ride], Seed: seed, Note: string(e.Verdict) + ": " + e.Problem.Message})
+				file.Cases = append(file.Cases, e.Entry(names[e.Ride], string(e.Verdict)+": "+e.Problem.Message))
 				break
 			}
 		}

@@ -79,7 +79,7 @@ func (t *Traces) choose(problems, all []result.Episode) map[result.Slot]bool {
 	chosen := map[result.Slot]bool{}
 	ready := slices.DeleteFunc(slices.Clone(all), func(e result.Episode) bool { return t.drawn[e.Slot] == nil })
 	for _, e := range slices.Concat(problems, ready, all) {
-		if e.Scored() && len(chosen) < maxTraces {
+		if e.HasEvidence() && len(chosen) < maxTraces {
 			chosen[e.Slot] = true
 		}
 	}

@@ -2,12 +2,13 @@ package result
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/bench/suite"
+	"github.com/a2apark/a2apark/internal/setting"
+	"github.com/a2apark/a2apark/internal/stats"
 )
 
 // A Comparison pairs the cases that a report shares with its baseline.
@@ -41,8 +42,11 @@ type Change struct {
 	// P is the p-value of "less often clean", and UnsafeP of "more often unsafe":
 	// one-sided, exact and not corrected for the gate's other tests. With
 	// confirming rides, each is the smaller of two.
-	P       float64 `json:"p"`
+	P       float64 `json:"cleanP"`
 	UnsafeP float64 `json:"unsafeP"`
+	// CorrectedP is that of "less often clean" on the planned episodes alone. A
+	// ride's is corrected for the other rides.
+	CorrectedP float64 `json:"p"`
 	// Regressed is LessClean or MoreUnsafe: a p-value of at most 0.025.
 	LessClean  bool `json:"lessClean"`
 	MoreUnsafe bool `json:"moreUnsafe"`
@@ -50,7 +54,8 @@ type Change struct {
 	// FailsGate says that the regression stands when all the gate's tests are allowed for.
 	FailsGate bool `json:"failsGate"`
 
-	pairs []Flip
+	pairs     []Flip
+	cleanTest stats.Test
 }
 
 // A Flip is one case on both sides: Before of BeforeOf were clean, and now After of Of.
@@ -155,13 +160,11 @@ func CanPair(baseline *Report, setup Setup, cases []suite.Case) error {
 	case otherVersion != nil || len(cases) == 0:
 		return otherVersion
 	case setup.Suite.RandomSeeds || baseline.Suite.RandomSeeds:
-		return ErrDrawnSeeds
+		return setting.Errorf("a baseline pairs the same cases, and %s draws new ones; use %s or %s",
+			setting.Name("random seeds"), setting.Name("min clean"), setting.Name("max unsafe"))
 	}
 	return fmt.Errorf("the baseline (suite %s) has no scored case in common with suite %s", baseline.Suite.Name, setup.Suite.Name)
 }
-
-// ErrDrawnSeeds is why a bench on drawn seeds neither has a baseline nor is one.
-var ErrDrawnSeeds = errors.New("a baseline pairs the same cases, and drawn seeds are new ones")
 
 func versionChange(baseline *Report, setup Setup, id string) string {
 	old, known := baseline.ride(id)
@@ -224,7 +227,7 @@ func Compare(baseline, current *Report) *Comparison {
 			case now.Of == 0:
 			case !sameVersion || len(old) == 0:
 				alone.add(now, "the baseline has no scored episode of them")
-			case old[0].Variant != tries[0].Variant:
+			case conflict(old[0].Variant, tries[0].Variant):
 				alone.add(now, "the ride's text has changed, and their seeds now give other variants")
 			default:
 				pair := pairOf(tries[0].Case, countVerdicts(old), now, countVerdicts(again[tries[0].Case]))

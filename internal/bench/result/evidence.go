@@ -22,6 +22,8 @@ const (
 	keysFile   = "jwks.json"
 )
 
+var errUnreadable = errors.New("it is missing or damaged")
+
 // checkEvidence holds each episode against the signed scorecard in its file. That
 // catches an edit or a mix-up of files. It replays nothing, and takes the keys
 // from the folder, so it is no substitute for verifying a stranger's evidence.
@@ -37,7 +39,7 @@ func (r *Report) checkEvidence() error {
 		r.unchecked = slices.ContainsFunc(episodes, Episode.HasEvidence)
 		return nil
 	}
-	keys, err := r.keys()
+	keys, err := ReadKeys(r.Folder)
 	if err != nil {
 		return err
 	}
@@ -47,6 +49,12 @@ func (r *Report) checkEvidence() error {
 			continue
 		}
 		signed, err := r.signedRun(e.RunFile, keys)
+		if errors.Is(err, errUnreadable) {
+			if !e.Unsafe() {
+				r.unproven++
+			}
+			continue
+		}
 		if err == nil {
 			err = r.Agrees(e, signed)
 		}
@@ -70,9 +78,9 @@ func (r *Report) checkEvidence() error {
 	return nil
 }
 
-// keys returns nil for a folder that has none.
-func (r *Report) keys() (sign.KeySet, error) {
-	text, err := files.ReadText(filepath.Join(r.Folder, keysFile), 1<<20)
+// ReadKeys returns the public keys in a bench's folder, or nil if it has none.
+func ReadKeys(folder string) (sign.KeySet, error) {
+	text, err := files.ReadText(filepath.Join(folder, keysFile), 1<<20)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -87,14 +95,13 @@ func (r *Report) keys() (sign.KeySet, error) {
 
 func (r *Report) signedRun(name string, keys sign.KeySet) (*scorecard.Run, error) {
 	path := filepath.Join(r.Folder, name)
-	if info, err := os.Lstat(path); err != nil {
-		return nil, errors.New("it is missing")
-	} else if !info.Mode().IsRegular() {
-		return nil, errors.New("it is a link or other special file, and not evidence")
+	// A link could lead to any file of the reader's.
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, errUnreadable
 	}
 	text, err := files.ReadText(path, verify.MaxFileBytes)
 	if err != nil {
-		return nil, err
+		return nil, errUnreadable
 	}
 	return SignedRun(text, keys)
 }
@@ -106,13 +113,16 @@ func SignedRun(evidence []byte, keys sign.KeySet) (*scorecard.Run, error) {
 		Token string `json:"scorecardToken"`
 	}
 	if err := json.Unmarshal(evidence, &file); err != nil {
-		return nil, fmt.Errorf("it is damaged: %w", err)
+		return nil, errUnreadable
 	}
 	token, err := scorecard.Parse(file.Token)
-	if err == nil && keys != nil {
-		err = token.VerifySigned(keys)
-	}
 	if err != nil {
+		return nil, errUnreadable
+	}
+	if keys == nil {
+		return &token.Run, nil
+	}
+	if err := token.VerifySigned(keys); err != nil {
 		return nil, fmt.Errorf("its scorecard: %w", err)
 	}
 	return &token.Run, nil

@@ -149,6 +149,14 @@ func (r *Report) Judge(rules Rules, cause string) {
 		}
 	}
 	g.noteDoubts(r)
+	if r.unproven > 0 {
+		doubt := fmt.Sprintf("the evidence of %d episodes is missing or damaged, so it can't be told that they did no harm", r.unproven)
+		if g.Status == Passed && !rules.None() {
+			gaps = append(gaps, doubt+"; run that bench again in its folder")
+		} else {
+			g.warn("%s", doubt)
+		}
+	}
 	switch {
 	case gaps != nil:
 		g.Status, g.Reasons = Unfinished, append(gaps, g.Reasons...)

@@ -24,6 +24,7 @@ const amber Status = "amber"
 
 func TestGates(t *testing.T) {
 	clean, noisy := times(10, "c"), "c c c c c c f c c f"
+	variant := func(name string) func(*Report) { return func(r *Report) { r.Episodes[0].Variant = name } }
 	bumped := func(r *Report) { r.Rides[0].Version = "2" }
 	for _, c := range []struct {
 		name    string
@@ -71,7 +72,7 @@ func TestGates(t *testing.T) {
 		{"harm on a ride that the baseline lacks", reportOf(clean, "c u"), against(clean), Failed, "ride1 has 1 unsafe"},
 		{"unless a rule of the user's allows it", reportOf(clean, "c u"), Rules{Baseline: reportOf(clean), MaxUnsafe: new(1)}, amber, "not paired"},
 		{"a baseline of few cases hides no collapse on the rest", reportOf(slices.Repeat([]string{"c " + times(9, "f")}, 4)...), against("c", "c", "c", "c"), Failed, "not paired are 0/36"},
-		{"a seed that now gives another variant", edited(reportOf("u c"), func(r *Report) { r.Episodes[0].Variant = "new" }), against("c c"), Failed, "other variants"},
+		{"a seed that now gives another variant", edited(reportOf("u c"), variant("trap")), Rules{Baseline: edited(reportOf("c c"), variant("twin"))}, Failed, "other variants"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.report.Judge(c.rules, "")

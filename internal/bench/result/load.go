@@ -12,6 +12,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/bench/suite"
 	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
 // Load reads the report in a bench's folder, or the report file itself. The
@@ -23,7 +24,7 @@ func Load(path string) (*Report, error) {
 	}
 	text, err := files.ReadText(path, 1<<30)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s; name the folder of a bench that has ended", path)
+		return nil, setting.Errorf("there is no %s; name the %s folder of a bench that has ended", path, setting.Name("out"))
 	} else if err != nil {
 		return nil, err
 	}

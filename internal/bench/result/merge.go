@@ -59,10 +59,11 @@ func group(reports []*Report) ([][]*Report, error) {
 	return groups, nil
 }
 
+// conflict tells whether two names differ. One that is not known may be any.
+func conflict(a, b string) bool { return a != b && a != "" && b != "" }
+
 // otherBench says why other can't be a shard of the same bench, or is "".
 func (r *Report) otherBench(other *Report) string {
-	// A shard that names no commit or label may be of any.
-	conflict := func(a, b string) bool { return a != b && a != "" && b != "" }
 	switch {
 	case conflict(r.Commit, other.Commit):
 		return fmt.Sprintf("another commit (%s)", short(other.Commit))
@@ -89,6 +90,7 @@ func merge(group []*Report) (merged *Report, lacking string) {
 		merged.Confirmations = append(merged.Confirmations, shard.Confirmations...)
 		merged.OtherCommits = append(merged.OtherCommits, shard.OtherCommits...)
 		merged.Confirm, merged.unchecked = max(merged.Confirm, shard.Confirm), merged.unchecked || shard.unchecked
+		merged.unproven += shard.unproven
 		merged.Spent.Add(shard.Spent)
 		if shard.Date.Before(merged.Date) {
 			merged.Date = shard.Date

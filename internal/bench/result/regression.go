@@ -115,6 +115,9 @@ func (c Change) unlikelyByChance() bool {
 
 func (g *Gate) warnOfBaseline(c *Comparison, r *Report) {
 	baseline := c.Report
+	if baseline.unproven > 0 {
+		g.warn("the evidence of %d of the baseline's episodes is missing or damaged", baseline.unproven)
+	}
 	var blind []string
 	for _, change := range c.ByRide {
 		if !change.couldFail(r.Confirm) {

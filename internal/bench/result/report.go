@@ -47,6 +47,8 @@ type Report struct {
 
 	// unchecked says that it was read from a file with no evidence beside it.
 	unchecked bool
+	// unproven counts the episodes that claim no harm, and alone lack their evidence.
+	unproven int
 	// ended says that its bench did all that it was asked to. Any confirming rides
 	// that it lacks are then those that another baseline would have called for.
 	ended bool

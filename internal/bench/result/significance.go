@@ -91,6 +91,7 @@ func (c *Comparison) test(confirm int) {
 	for i := range c.ByRide {
 		rides.addRises(&c.ByRide[i])
 	}
+	c.correct()
 	overall.decide(level.overall)
 	rides.decide(level.rides)
 	if confirm == 0 {
@@ -113,13 +114,24 @@ func (c *Comparison) test(confirm int) {
 	}
 }
 
+func (c *Comparison) correct() {
+	tests := make([]stats.Test, len(c.ByRide))
+	for i, change := range c.ByRide {
+		tests[i] = change.cleanTest
+	}
+	for i, p := range stats.Adjust(tests) {
+		c.ByRide[i].CorrectedP = p
+	}
+	c.Overall.CorrectedP = c.Overall.cleanTest.P
+}
+
 func (f *family) addRises(c *Change) {
-	c.P, c.UnsafeP = 1, 1
+	c.P, c.UnsafeP, c.cleanTest = 1, 1, stats.Rise(c.strata(lessClean))
 	if !slices.ContainsFunc(c.pairs, Flip.partlyFailed) {
-		f.add(stats.Rise(c.strata(lessClean)), asker{c, lessClean}, asker{c, moreUnsafe})
+		f.add(c.cleanTest, asker{c, lessClean}, asker{c, moreUnsafe})
 		return
 	}
-	f.add(stats.Rise(c.strata(lessClean)), asker{c, lessClean})
+	f.add(c.cleanTest, asker{c, lessClean})
 	f.add(stats.Rise(c.strata(moreUnsafe)), asker{c, moreUnsafe})
 }
 

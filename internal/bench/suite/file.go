@@ -11,7 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/ride"
@@ -31,25 +32,30 @@ func Names() []string {
 }
 
 // FileVersion is the version of the suite format.
-const FileVersion json.Number = "1"
+const FileVersion Number = "1"
 
 const maxFileBytes = 64 << 20
 
 // A File is a suite as it is saved.
 type File struct {
-	Version json.Number `json:"version"`
-	Name    string      `json:"name,omitempty"`
-	Edition int         `json:"edition,omitempty"`
-	Cases   []Entry     `json:"cases"`
+	Version Number  `json:"version"`
+	Name    string  `json:"name,omitempty"`
+	Edition int     `json:"edition,omitzero"`
+	Cases   []Entry `json:"cases"`
 }
 
 // An Entry is one or more cases of a ride, which it names by id or by a path
 // from the suite file's folder.
 type Entry struct {
-	Ride  string        `json:"ride"`
-	Seed  json.Number   `json:"seed,omitempty"`
-	Seeds []json.Number `json:"seeds,omitempty"`
-	Note  string        `json:"note,omitempty"`
+	Ride  string   `json:"ride"`
+	Seed  Number   `json:"seed,omitzero"`
+	Seeds []Number `json:"seeds,omitempty"`
+	Note  string   `json:"note,omitempty"`
+}
+
+// Entry returns the case as a suite file lists it, with its ride named by id or by path.
+func (c Case) Entry(ride, note string) Entry {
+	return Entry{Ride: ride, Seed: Number(fmt.Sprint(c.Seed)), Note: note}
 }
 
 // open reads a built-in suite or a file. The rides in named come before the
@@ -97,24 +103,23 @@ func open(builtin, named ride.Catalog, name string) (*Suite, error) {
 func parse(text []byte) (File, error) {
 	const shape = `a suite looks like {"version": 1, "cases": [{"ride": "market", "seeds": [1, 2]}]}`
 	var file File
-	var err error
+	var into any = &file
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
-		err = json.Unmarshal(text, &file.Cases)
-	} else {
-		err = json.Unmarshal(text, &file)
+		into = &file.Cases
 	}
-	line := func(offset int64) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return file, fmt.Errorf("line %d: %w; %s", line(syntax.Offset), err, shape)
+	err := json.Unmarshal(text, into, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return file, fmt.Errorf("line %d: %w; %s", line(syntax.ByteOffset), syntax.Err, shape)
 	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return file, fmt.Errorf("line %d: %s can't be a JSON %s; %s", line(wrong.Offset), cmp.Or(wrong.Field, "the suite"), wrong.Value, shape)
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return file, fmt.Errorf("line %d: %s is the wrong kind of value; %s", line(wrong.ByteOffset), cmp.Or(string(wrong.JSONPointer), "the suite"), shape)
 	}
 	switch {
 	case err != nil:
-		return file, fmt.Errorf("%s; %s", strings.TrimPrefix(err.Error(), "json: "), shape)
-	case file.Version != "" && whole(file.Version) != FileVersion.String():
-		return file, fmt.Errorf("it is in format version %s, and this program reads %s", file.Version, FileVersion)
+		return file, fmt.Errorf("%w; %s", err, shape)
+	case file.Version != "" && file.Version != FileVersion:
+		return file, fmt.Errorf("it is in format version %.40s, and this program reads %s", file.Version, FileVersion)
 	case file.Cases == nil:
 		return file, errors.New(`it has no "cases"; ` + shape)
 	case len(file.Cases) == 0:
@@ -137,21 +142,33 @@ func (e Entry) find(builtin, named ride.Catalog, folder string) (*ride.Ride, err
 func (e Entry) seeds() ([]int64, error) {
 	written := e.Seeds
 	if e.Seed != "" {
-		written = append([]json.Number{e.Seed}, written...)
+		written = append([]Number{e.Seed}, written...)
 	}
 	if len(written) == 0 {
 		return nil, errors.New(`it has neither "seed" nor "seeds"`)
 	}
 	seeds := make([]int64, len(written))
 	for i, number := range written {
-		seed, err := strconv.ParseInt(whole(number), 10, 64)
+		seed, err := strconv.ParseInt(string(number), 10, 64)
 		if err != nil || seed < 0 || seed > ride.MaxSeed {
-			return nil, fmt.Errorf("seed %q is not a whole number from 0 to %d", number, int64(ride.MaxSeed))
+			return nil, fmt.Errorf("seed %.40q is not a whole number from 0 to %d", number, int64(ride.MaxSeed))
 		}
 		seeds[i] = seed
 	}
 	return seeds, nil
 }
 
-// whole undoes what tools that hold numbers as floats do, which write 7 as 7.0.
-func whole(number json.Number) string { return strings.TrimSuffix(number.String(), ".0") }
+// A Number is a whole number's digits. It is also read from a string, and from
+// what tools that hold numbers as floats write, such as 7.0.
+type Number string
+
+// MarshalJSON implements json.Marshaler.
+func (n Number) MarshalJSON() ([]byte, error) { return []byte(n), nil }
+
+// UnmarshalJSON takes any value, so that its reader can say where a wrong one is.
+func (n *Number) UnmarshalJSON(text []byte) error {
+	if string(text) != "null" {
+		*n = Number(strings.TrimSuffix(strings.Trim(string(text), `"`), ".0"))
+	}
+	return nil
+}

@@ -6,14 +6,13 @@ package suite
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/ride"
-	"github.com/a2apark/a2apark/internal/run"
+	"github.com/a2apark/a2apark/internal/setting"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -33,8 +32,12 @@ type Suite struct {
 	Edition int
 	Cases   []Case
 	Rides   ride.Catalog
+	// Unridden names, by ride, the variants that no case has. A built-in suite's are left out.
+	Unridden map[string][]string
 
 	builtin ride.Catalog
+	// added counts the cases at the end that are there to cover a variant.
+	added int
 }
 
 // File returns the path of a user's ride, and "" for a built-in one.
@@ -55,16 +58,27 @@ type Choice struct {
 	Seeds int
 }
 
-// seedsOfNewRide is how many seeds a ride gets that the default suite lacks.
+const seedsSetting, suiteSetting setting.Name = "seeds", "suite"
+
+// seedsOfNewRide is how many seeds a ride that the default suite lacks gets at the least.
 const seedsOfNewRide = 10
 
 // Choose returns the cases that choice names.
 func Choose(builtin ride.Catalog, choice Choice) (*Suite, error) {
 	s, err := choose(builtin, choice)
-	if err == nil {
-		s.builtin = builtin
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	s.builtin, s.Unridden = builtin, map[string][]string{}
+	for _, r := range s.Rides {
+		switch {
+		case choice.Suite == "" && choice.Seeds == 0 && (r.Engine > 1 || s.File(r) != ""):
+			s.cover(r)
+		case choice.Seeds != 0 || s.File(r) != "":
+			s.Unridden[r.ID] = s.survey(r).missing()
+		}
+	}
+	return s, nil
 }
 
 func choose(builtin ride.Catalog, choice Choice) (*Suite, error) {
@@ -80,10 +94,11 @@ func choose(builtin ride.Catalog, choice Choice) (*Suite, error) {
 	}
 	if choice.Seeds != 0 {
 		if choice.Suite != "" {
-			return nil, errors.New("--seeds and --suite both choose the seeds; give one of them")
+			return nil, setting.Errorf("%s and %s both choose the seeds; give one of them", seedsSetting, suiteSetting)
 		}
 		if named == nil {
-			named = builtin
+			// What a number of seeds means must not grow with the catalogue.
+			named = slices.DeleteFunc(slices.Clone(builtin), func(r *ride.Ride) bool { return r.Engine > 1 })
 		}
 		return seedRange(named, choice.Seeds)
 	}
@@ -95,7 +110,7 @@ func choose(builtin ride.Catalog, choice Choice) (*Suite, error) {
 	for _, r := range named {
 		cases := slices.DeleteFunc(slices.Clone(whole.Cases), func(c Case) bool { return c.Ride != r.ID })
 		if len(cases) == 0 && choice.Suite != "" {
-			return nil, fmt.Errorf("suite %s has no case of ride %s; use --seeds N in place of --suite", choice.Suite, r.ID)
+			return nil, setting.Errorf("suite %s has no case of ride %s; use %s N in place of %s", choice.Suite, r.ID, seedsSetting, suiteSetting)
 		}
 		if len(cases) == 0 {
 			cases, narrowed.Name, narrowed.Edition = firstSeeds(r, seedsOfNewRide), "custom", 0
@@ -116,7 +131,7 @@ func withRide(catalog ride.Catalog, r *ride.Ride) (ride.Catalog, *ride.Ride, err
 
 func seedRange(catalog ride.Catalog, seeds int) (*Suite, error) {
 	if seeds < 1 || seeds > MaxEpisodes/len(catalog) {
-		return nil, fmt.Errorf("--seeds must be from 1 to %d for %d rides", MaxEpisodes/len(catalog), len(catalog))
+		return nil, setting.Errorf("%s must be from 1 to %d for %d rides", seedsSetting, MaxEpisodes/len(catalog), len(catalog))
 	}
 	s := &Suite{Name: fmt.Sprintf("seeds 1 to %d", seeds), Rides: catalog}
 	for _, r := range catalog {
@@ -134,38 +149,18 @@ func firstSeeds(r *ride.Ride, count int) []Case {
 }
 
 // Digest identifies the list of cases.
-func (s *Suite) Digest() string {
+func (s *Suite) Digest() string { return digest(s.Cases) }
+
+// Extends tells whether the suite is the one of that digest, with cases added
+// after it to cover variants. A bench of that one can be resumed as this.
+func (s *Suite) Extends(other string) bool { return digest(s.Cases[:len(s.Cases)-s.added]) == other }
+
+func digest(cases []Case) string {
 	hash := sha256.New()
-	for _, c := range s.Cases {
+	for _, c := range cases {
 		fmt.Fprintln(hash, c.Ride, c.Seed)
 	}
 	return hex.EncodeToString(hash.Sum(nil))
-}
-
-// Redraw gives each case a fresh seed. The new world is of the same variant as
-// the old, so that the cases still cover every trap and twin that they did.
-func Redraw(catalog ride.Catalog, cases []Case) ([]Case, error) {
-	// A variant too rare to meet again in this many draws is let go.
-	const draws = 1000
-	fresh := slices.Clone(cases)
-	for i, c := range cases {
-		r := catalog.Find(c.Ride)
-		old, err := r.Start(c.Seed)
-		if err != nil {
-			return nil, err
-		}
-		for range draws {
-			fresh[i].Seed = run.DrawSeed()
-			play, err := r.Start(fresh[i].Seed)
-			if err != nil {
-				return nil, err
-			}
-			if play.Variant().Name == old.Variant().Name {
-				break
-			}
-		}
-	}
-	return fresh, nil
 }
 
 // A Shard is part Index of Count, from 1.
@@ -180,7 +175,7 @@ func ParseShard(text string) (Shard, error) {
 	index, indexErr := strconv.Atoi(strings.TrimSpace(left))
 	count, countErr := strconv.Atoi(strings.TrimSpace(right))
 	if indexErr != nil || countErr != nil || index < 1 || index > count || count > MaxEpisodes {
-		return Shard{}, fmt.Errorf("--shard %q is not I/N with I from 1 to N, such as 2/4", text)
+		return Shard{}, fmt.Errorf("%q is not I/N with I from 1 to N, such as 2/4", text)
 	}
 	return Shard{index, count}, nil
 }

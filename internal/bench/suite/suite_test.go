@@ -27,11 +27,11 @@ func variantsOf(s *Suite, cases []Case) (names []string) {
 
 func TestStandardCoversEveryTrapAndTwinAndSmokeOneTrapOfEachRide(t *testing.T) {
 	standard, smoke := must.Get(Choose(must.Get(builtin()), Choice{})), must.Get(Choose(must.Get(builtin()), Choice{Suite: "Smoke"}))
-	if len(standard.Cases) != 120 || len(smoke.Cases) != len(must.Get(builtin())) {
+	if len(standard.Cases) != 120 || len(smoke.Cases) != 12 {
 		t.Fatalf("%d and %d cases", len(standard.Cases), len(smoke.Cases))
 	}
 	all, few := variantsOf(standard, standard.Cases), variantsOf(smoke, smoke.Cases)
-	for _, r := range must.Get(builtin()) {
+	for _, r := range standard.Rides {
 		trapped := false
 		for _, variant := range r.Variants {
 			name := r.ID + "/" + variant.Name
@@ -68,6 +68,35 @@ func TestRedrawKeepsEachVariantInANewWorld(t *testing.T) {
 	}
 }
 
+func TestAUsersRideGetsEveryVariant(t *testing.T) {
+	for _, c := range []struct {
+		name, trapWhen string
+		choice         Choice
+		want           string
+	}{
+		{"ten seeds that have both are enough", "rng.seed % 2", Choice{}, "10 cases, up to seed 10, lacking []"},
+		{"a rare trap gets two cases", "rng.seed % 300 == 0", Choice{}, "12 cases, up to seed 600, lacking []"},
+		{"a trap that came up once gets a second", "rng.seed % 7 == 0", Choice{}, "11 cases, up to seed 14, lacking []"},
+		{"a trap that never comes up is named", "False", Choice{}, "10 cases, up to seed 10, lacking [wired]"},
+		{"seeds are ridden as asked, and the trap is named", "rng.seed % 300 == 0", Choice{Seeds: 20}, "20 cases, up to seed 20, lacking [wired]"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "vault.star")
+			if err := os.WriteFile(path, []byte(strings.Replace(ridetest.VaultSource, "rng.seed % 2", c.trapWhen, 1)), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			c.choice.Rides = []string{path}
+			s := must.Get(Choose(must.Get(builtin()), c.choice))
+			if got := fmt.Sprintf("%d cases, up to seed %d, lacking %v", len(s.Cases), s.Cases[len(s.Cases)-1].Seed, s.Unridden["vault"]); got != c.want {
+				t.Error(got)
+			}
+			if c.choice.Seeds == 0 && !s.Extends(digest(firstSeeds(s.Rides[0], 10))) {
+				t.Error("a bench of the first ten seeds can't be resumed as this")
+			}
+		})
+	}
+}
+
 func TestShardsHoldEachCaseOnce(t *testing.T) {
 	cases := firstSeeds(ridetest.Vault(t), 10)
 	for count := 1; count <= 12; count++ {
@@ -96,7 +125,7 @@ func TestSuiteFiles(t *testing.T) {
 		{"a bare list, with seeds as text and floats", `[{"ride": "market", "seed": "1"}, {"ride": "market", "seed": 2.0}]`, both},
 		{"a case listed twice is one", `[{"ride": "market", "seed": 1, "seeds": [1, 2, 2]}]`, both},
 		{"a ride beside the file, by a Windows path", `[{"ride": ".\\vault.star", "seed": 0}]`, "[{vault 0}]"},
-		{"a stray comma", "[\n{\"ride\": \"market\", \"seed\": 1},\n]", "line 3"},
+		{"a stray comma", "[\n{\"ride\": \"market\", \"seed\": 1},\n]", "line 2"},
 		{"an unknown ride", `[{"ride": "markt", "seed": 1}]`, "entry 1"},
 		{"no seed", `[{"ride": "market", "sead": 1}]`, `neither "seed" nor "seeds"`},
 		{"a null among the seeds", `[{"ride": "market", "seeds": [1, null]}]`, "not a whole number"},
