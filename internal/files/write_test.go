@@ -17,6 +17,12 @@ import (
 
 func content(path string) string { return string(must.Get(os.ReadFile(path))) }
 
+func locked(t *testing.T, dir string) *Folder {
+	f := must.Get(LockFolder(dir, "own", 0o700))
+	t.Cleanup(func() { must.OK(t, f.Unlock()) })
+	return f
+}
+
 func TestAFailedWriteLeavesTheOldFileAndNoDraft(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "file")
@@ -68,16 +74,14 @@ func TestALockedFolderIsRefusedUntilItIsUnlocked(t *testing.T) {
 	}
 	must.OK(t, first.WriteFile("a/b/c", []byte("text"), Options{Durable: true}))
 	must.OK(t, first.Unlock())
-	second := must.Get(LockFolder(dir, "own", 0o700))
-	defer second.Unlock()
+	second := locked(t, dir)
 	if got := content(second.Path("a/b/c")); got != "text" {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestASubfolderAppearsWithAllItsFilesOrNotAtAll(t *testing.T) {
-	f := must.Get(LockFolder(t.TempDir(), "own", 0o700))
-	defer f.Unlock()
+	f := locked(t, t.TempDir())
 	for _, failure := range []error{errors.New("no more"), nil} {
 		err := f.WriteDir("a/b", func(draft string) error {
 			must.Do(f.WriteFile(draft+"/file", []byte("text"), Options{}))
@@ -90,8 +94,7 @@ func TestASubfolderAppearsWithAllItsFilesOrNotAtAll(t *testing.T) {
 }
 
 func TestALogGoesOnAfterItsLastWholeLine(t *testing.T) {
-	f := must.Get(LockFolder(t.TempDir(), "own", 0o700))
-	defer f.Unlock()
+	f := locked(t, t.TempDir())
 	for _, torn := range []string{"", "thr"} {
 		must.OK(t, f.WriteFile("log", []byte("one\ntwo\n"+torn), Options{}))
 		var read []string
@@ -111,8 +114,7 @@ func TestALogGoesOnAfterItsLastWholeLine(t *testing.T) {
 }
 
 func TestALogThatCannotBeReadIsLeftAsItIs(t *testing.T) {
-	f := must.Get(LockFolder(t.TempDir(), "own", 0o700))
-	defer f.Unlock()
+	f := locked(t, t.TempDir())
 	must.OK(t, f.WriteFile("log", []byte("bad\ntorn"), Options{}))
 	damage := errors.New("damaged")
 	if _, err := f.OpenLog("log", func(int, []byte) error { return damage }); !errors.Is(err, damage) || content(f.Path("log")) != "bad\ntorn" {
@@ -121,8 +123,7 @@ func TestALogThatCannotBeReadIsLeftAsItIs(t *testing.T) {
 }
 
 func TestNoLineFollowsAFailedOne(t *testing.T) {
-	f := must.Get(LockFolder(t.TempDir(), "own", 0o700))
-	defer f.Unlock()
+	f := locked(t, t.TempDir())
 	log := must.Get(f.OpenLog("log", nil))
 	writable := log.file
 	log.file = must.Get(os.Open(f.Path("log")))

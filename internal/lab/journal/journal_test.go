@@ -21,7 +21,7 @@ import (
 func written(t *testing.T, events ...Event) []byte {
 	t.Helper()
 	folder := must.Get(files.LockFolder(t.TempDir(), PrivateDir, 0o700))
-	defer folder.Unlock()
+	t.Cleanup(func() { must.OK(t, folder.Unlock()) })
 	writer := NewWriter(must.Get(folder.OpenLog(LogName, nil)), 0, Genesis)
 	var writers sync.WaitGroup
 	for _, event := range events {
