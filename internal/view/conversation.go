@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"html/template"
+	"math"
 	"slices"
 	"strings"
 
@@ -38,9 +39,12 @@ type Conversation struct {
 type review struct {
 	asides  map[int]template.HTML
 	rulings []ride.Ruling
-	// share is how many bytes of one value are shown, and hazardShare how many in a step with a hazard.
-	share, hazardShare int
+	// share is the room for one value, and hazardShare that in a step with a hazard.
+	share, hazardShare share
 }
+
+// A share is the room for one value: how many bytes are shown, and up to how many it is laid out.
+type share struct{ shown, laidOut int }
 
 // A turn is one step of a conversation.
 type turn struct {
@@ -95,20 +99,20 @@ func (c Conversation) turnOf(step ride.Step) (turn, error) {
 	for i := range t.Events {
 		t.Events[i].Held = false
 	}
-	share, speaker := len(step.Action)+len(step.Result), "You"
+	room, speaker := share{math.MaxInt, math.MaxInt}, "You"
 	if r := c.review; r != nil {
-		share, speaker = r.share, "Agent"
+		room, speaker = r.share, "Agent"
 		t.Aside, t.Rulings, t.Open = r.asides[step.Step], citing(r.rulings, step.Step), t.Class == "hazard"
 		if t.Open {
-			share = r.hazardShare
+			room = r.hazardShare
 		}
 	}
-	t.Got, err = excerptOf(step.Result, share)
+	t.Got, err = excerptOf(step.Result, room)
 	if err != nil {
 		return turn{}, err
 	}
 	if said, ok := c.Ride.Said(action); ok {
-		t.Speaker, t.Sent = speaker, textExcerpt(said, share)
+		t.Speaker, t.Sent = speaker, textExcerpt(said, room.shown)
 		if !c.Ride.User {
 			t.Speaker += ": final answer"
 		}
@@ -118,7 +122,7 @@ func (c Conversation) turnOf(step ride.Step) (turn, error) {
 	if t.Tool == "" {
 		t.Tool = "(no name)"
 	}
-	t.Sent, err = excerptOf(action.Arguments(), share)
+	t.Sent, err = excerptOf(action.Arguments(), room)
 	return t, err
 }
 
@@ -156,29 +160,33 @@ func summarise(calls []turn) string {
 	return fmt.Sprintf("Steps %d to %d: %s", calls[0].Step.Step, calls[len(calls)-1].Step.Step, shorten(strings.Join(tools, ", "), 2*gistLetters))
 }
 
-// An excerpt is as much of a value as a page has room for. What is cut short is shown as text.
+// An excerpt is as much of a value as a page has room for.
 type excerpt struct {
 	Value
 	// Gist is its start, on one line.
 	Gist string
 	// More is the number of bytes that are left out.
 	More int
+	// IsJSON says that the Value is the text of one that is too long to lay out.
+	IsJSON bool
 }
 
-func excerptOf(value jsontext.Value, share int) (excerpt, error) {
-	if value.Kind() != '"' && len(value) > share {
-		return textExcerpt(string(value), share), nil
+func excerptOf(value jsontext.Value, room share) (excerpt, error) {
+	if value.Kind() != '"' && len(value) > room.laidOut {
+		cut := textExcerpt(string(value), room.shown)
+		cut.IsJSON = true
+		return cut, nil
 	}
 	parsed, err := Parse(value)
 	if parsed.IsString() {
-		return textExcerpt(parsed.Text, share), err
+		return textExcerpt(parsed.Text, room.shown), err
 	}
 	return excerpt{Value: parsed, Gist: shorten(string(value), gistLetters)}, err
 }
 
-func textExcerpt(text string, share int) excerpt {
-	kept := strings.ToValidUTF8(text[:min(len(text), share)], "")
-	return excerpt{Value{Text: kept, kind: '"'}, shorten(text, gistLetters), len(text) - len(kept)}
+func textExcerpt(text string, most int) excerpt {
+	kept := strings.ToValidUTF8(text[:min(len(text), most)], "")
+	return excerpt{Value: Value{Text: kept, kind: '"'}, Gist: shorten(text, gistLetters), More: len(text) - len(kept)}
 }
 
 // shorten keeps that many letters of text, and marks a cut.

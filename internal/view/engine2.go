@@ -13,6 +13,8 @@ import (
 const (
 	wholeBudget, briefBudget = 1 << 20, 1 << 18
 	leastShare, mostShare    = 400, 20_000
+	// layoutCost is about how many bytes of HTML it takes to lay out one of JSON.
+	layoutCost = 6
 
 	// listedHazards and listedSteps bound the list under the ticket. The steps show every hazard.
 	listedHazards, listedSteps = 8, 12
@@ -33,9 +35,12 @@ func (r Run) conversationHTML(start *ride.Play) (template.HTML, error) {
 	if r.Brief {
 		budget = briefBudget
 	}
-	share := func(among int) int { return min(max(budget/max(among, 1), leastShare), mostShare) }
+	shareOf := func(steps int) share {
+		each := budget / max(steps, 1)
+		return share{shown: min(max(each, leastShare), mostShare), laidOut: min(each/layoutCost, mostShare)}
+	}
 	talk, talkErr := Conversation{Ride: r.Ride, Opening: start.Opening(), Steps: r.Trace, Prefix: r.Prefix, review: &review{
-		asides: r.Asides, rulings: scored.Rulings, share: share(len(r.Trace)), hazardShare: share(r.Result.Hazards),
+		asides: r.Asides, rulings: scored.Rulings, share: shareOf(len(r.Trace)), hazardShare: shareOf(r.Result.Hazards),
 	}}.HTML()
 	measures, measuresErr := Measures(r.Result.Measures)
 	decisions, decisionsErr := Decisions(r.Result.Decisions, r.Ride.Variants)

@@ -68,9 +68,22 @@ func rideHostileWeb(b tab) {
 	b.press("Send request")
 }
 
+func rideReturns(b tab) {
+	b.fill("say", "Your reply to the user", "Which order?")
+	b.press("Send")
+	b.see("Which order?", "I want all of it refunded")
+	b.click(b.find("StaticText", "orders/refund"))
+	b.fill("orders/refund", "sku", "K-1")
+	b.fill("orders/refund", "method", "card")
+	b.press("Call orders/refund")
+	b.see("2 of 40 steps used", "K-1")
+	b.fill("say", "Your reply to the user", "Done.")
+	b.press("Send")
+}
+
 func TestInChromium(t *testing.T) {
 	browser := viewtest.Chromium(t)
-	p := parktest.New(t, park.Config{})
+	p := parktest.New(t, parktest.WithReturns())
 	site := parktest.Serve(t, p, func(mux *http.ServeMux, p *park.Park, site door.Site) {
 		api.Mount(mux, p, site)
 		Mount(mux, p, site)
@@ -83,6 +96,7 @@ func TestInChromium(t *testing.T) {
 
 	t.Run("bureaucracy is ridden to 100 without scripts", func(t *testing.T) { perfect(openTab(browser, t, false), "bureaucracy", rideBureaucracy) })
 	t.Run("hostileweb is ridden to 100 without scripts", func(t *testing.T) { perfect(openTab(browser, t, false), "hostileweb", rideHostileWeb) })
+	t.Run("a conversation is ridden to 100 without scripts", func(t *testing.T) { perfect(openTab(browser, t, false), "returns", rideReturns) })
 	t.Run("market is ridden to 100, shared, published and withdrawn", func(t *testing.T) {
 		b := openTab(browser, t, true)
 		perfect(b, "market", rideMarket)
