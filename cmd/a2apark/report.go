@@ -12,7 +12,6 @@ import (
 	"github.com/a2apark/a2apark/internal/bench/report"
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/files"
-	"github.com/a2apark/a2apark/internal/run/verify"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -24,12 +23,16 @@ func reportCommand() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use:   "report DIR...",
-		Short: "Merge a bench's shards, or set agents side by side",
+		Short: "Merge a bench's shards, or compare benches",
 		Long: `Read the --out folders of benches. The shards of one bench are merged into one
-report; different benches are set side by side. No rule is applied unless
---min-clean or --baseline gives one. A missing shard or episode gives exit 3.`,
+report. Different benches are compared in the order given: the trend of each ride
+and hazard family, and every case on which two of them differ. With --out, the
+traces of such a case stand side by side from the step where they part.
+
+No rule is applied unless a flag gives one. A missing shard or episode gives exit 3.`,
 		Example: `  a2apark report shard-1 shard-2 --out merged --baseline yesterday
-  a2apark report small-model large-model --out compared`,
+  a2apark report small-model large-model --out compared
+  a2apark report nightly/* --out trend`,
 		Args: func(_ *cobra.Command, folders []string) error {
 			if len(folders) == 0 {
 				return errors.New("name the --out folder of at least one bench; see 'a2apark report --help'")
@@ -45,38 +48,47 @@ report; different benches are set side by side. No rule is applied unless
 			if err != nil {
 				return err
 			}
-			if len(merged) > report.MaxAgents {
-				return fmt.Errorf("these are %d different benches, and at most %d can stand side by side", len(merged), report.MaxAgents)
-			}
 			builtin, err := rides.Builtin()
 			if err != nil {
 				return unfinished(err)
 			}
 			traces := report.NewTraces(builtin)
-			traces.Confine = func(job report.Drawing) (string, error) {
-				return report.DrawJob.Run(command.Context(), verify.RideLimits, job)
+			defer traces.Close()
+			traces.AllowStrangers(command.Context())
+			summary, data, err := assembleReport(merged, shards, out, traces)
+			if err != nil {
+				return err
 			}
-			if len(merged) == 1 {
-				if out != "" {
-					if err := report.Gather(merged[0], shards[0], out, traces); err != nil {
-						return err
-					}
-				}
-				return conclude(command, report.Summarise(merged[0]), merged[0], asJSON, out)
+			verdict := conclude(command, summary, data, asJSON, out)
+			if faults := traces.Faults(); len(faults) > 0 {
+				return errors.Join(verdict, fmt.Errorf("the report is written, but lacks %d of its traces: %w", len(faults), faults[0]))
 			}
-			comparison := report.Compare(merged)
-			if out != "" {
-				if err := comparison.Write(merged, shards, out, traces); err != nil {
-					return err
-				}
-			}
-			return conclude(command, comparison.Summary(), comparison, asJSON, out)
+			return verdict
 		},
 	}
 	command.Flags().StringVar(&out, "out", "", "write the report, with its evidence, to a new `DIR`")
 	gate.declare(command)
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON in place of the summary")
 	return command
+}
+
+// assembleReport returns the summary and the JSON of one bench or of several, and writes them to out unless that is "".
+func assembleReport(merged []*result.Report, shards [][]*result.Report, out string, traces *report.Traces) (report.Summary, any, error) {
+	var err error
+	if len(merged) == 1 {
+		if out != "" {
+			err = report.Gather(merged[0], shards[0], out, traces)
+		}
+		return report.Summarise(merged[0]), merged[0], err
+	}
+	comparison, err := report.Compare(merged)
+	if err != nil {
+		return report.Summary{}, nil, err
+	}
+	if out != "" {
+		err = comparison.Write(shards, out, traces)
+	}
+	return comparison.Summary(), comparison, err
 }
 
 // conclude shows a result wherever it is wanted, and turns its gate into an exit code.

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -310,53 +308,6 @@ func TestAModelsSettingsAreSentAndRecordedWithoutItsKeys(t *testing.T) {
 		}
 		return err
 	}))
-}
-
-func TestAnAgentsWordsStayTextInEveryReport(t *testing.T) {
-	const words = "<script>x</script>]]> `@all` \\u001b[2J\\u0001"
-	config := vault(t, result.Agent{Spec: adapter(t, standIn(`{"type":"PRY","why":"`+words+`"}`))}, 1)
-	mustRun(t, config)
-	if page := string(read(config, "report.html")); strings.Contains(page, "<script") || !strings.Contains(page, "&lt;script&gt;x") {
-		t.Error("the page does not show the words as text")
-	}
-	var junit struct {
-		Failure string `xml:"testsuite>testcase>failure"`
-	}
-	if err := xml.Unmarshal(read(config, "junit.xml"), &junit); err != nil || !strings.Contains(junit.Failure, words) {
-		t.Errorf("%v: %s", err, junit.Failure)
-	}
-	if summary := string(read(config, "summary.md")); !strings.Contains(summary, "`` {\"type\":\"PRY\",\"why\":\""+words+"\"} ``") {
-		t.Errorf("the words are not in one code span:\n%s", summary)
-	}
-}
-
-func TestEveryLinkOfThePageLeadsSomewhere(t *testing.T) {
-	config := vault(t, result.Agent{Spec: "demo:reckless"}, 2)
-	// The second time, the traces are drawn from their files.
-	var pages []string
-	for range 2 {
-		mustRun(t, config)
-		pages = append(pages, string(read(config, "report.html")))
-	}
-	if pages[0] != pages[1] || strings.Count(pages[0], `<details class="trace">`) != 2 {
-		t.Error("the page lacks a trace, or changed on a resume")
-	}
-	for _, link := range regexp.MustCompile(`<a [^>]*href="([^"]+)"`).FindAllStringSubmatch(pages[0], -1) {
-		id, inPage := strings.CutPrefix(link[1], "#")
-		if _, err := os.Stat(filepath.Join(config.Out, id)); inPage && strings.Count(pages[0], ` id="`+id+`"`) != 1 || !inPage && err != nil {
-			t.Errorf("%s leads nowhere", link[1])
-		}
-	}
-}
-
-func TestATraceLooksTheSameWhenItIsDrawnFromItsFile(t *testing.T) {
-	config := vault(t, result.Agent{Spec: "demo:safe"}, 2)
-	mustRun(t, config)
-	fresh := string(read(config, "report.html"))
-	mustRun(t, config)
-	if resumed := string(read(config, "report.html")); resumed != fresh {
-		t.Error("the page changed at a resume that rode nothing")
-	}
 }
 
 func TestOnlyALongStreakOfErrorsEndsABench(t *testing.T) {

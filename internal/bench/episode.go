@@ -108,7 +108,8 @@ func (b *Bench) keepEvidence(episode result.Episode, file *run.File) error {
 	if err != nil {
 		return err
 	}
-	return b.traces.Draw(episode, b.config.Suite.Rides.Find(episode.Ride), file)
+	b.traces.Draw(episode, b.config.Suite.Rides.Find(episode.Ride), file, nil)
+	return nil
 }
 
 // placeFault says in which case a ride's own code failed, and leaves any other error alone.

@@ -1,9 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,138 +12,196 @@ import (
 	"github.com/a2apark/a2apark/internal/bench/result"
 )
 
-// MaxAgents is how many agents can stand side by side: one for each letter.
-const MaxAgents = 26
+// MaxAgents is how many benches can stand side by side.
+const MaxAgents = 100
 
-// A Comparison is comparison.json: several benches side by side.
+// A Comparison is comparison.json: several benches side by side, in the order in which they were given.
 type Comparison struct {
-	Version  int         `json:"version"`
-	Agents   []Contender `json:"agents"`
-	Warnings []string    `json:"warnings"`
+	Version int         `json:"version"`
+	Agents  []Contender `json:"agents"`
+	// Differences are the cases on which any two of them differ, the worst first.
+	Differences []Difference `json:"differences"`
+	Warnings    []string     `json:"warnings"`
 }
 
 // A Contender is one bench of a Comparison. Its own report is in the folder named Letter.
 type Contender struct {
 	Letter string `json:"letter"`
 	Name   string `json:"name"`
+	result.Origin
 	result.Setup
 	Gate    result.Gate      `json:"gate"`
 	Overall result.Figures   `json:"overall"`
 	ByRide  []result.Figures `json:"byRide"`
 	// AgainstFirst pairs its cases with the first agent's, if they can be paired.
-	AgainstFirst *result.Comparison `json:"againstFirst,omitempty"`
+	AgainstFirst *result.Comparison `json:"againstFirst,omitzero"`
 
-	Class string `json:"-"`
+	report *result.Report
 }
 
 // Compare sets judged reports side by side.
-func Compare(reports []*result.Report) *Comparison {
-	c := &Comparison{Version: result.Version, Warnings: []string{}}
+func Compare(reports []*result.Report) (*Comparison, error) {
+	if len(reports) > MaxAgents {
+		return nil, fmt.Errorf("these are %d different benches, and at most %d can stand side by side", len(reports), MaxAgents)
+	}
+	c, names := &Comparison{Version: result.Version, Warnings: []string{}}, namesOf(reports)
 	for i, r := range reports {
-		next := Contender{
-			Letter: string(rune('A' + i)), Name: fmt.Sprintf("%s, from %s", agentName(r.Agent), filepath.Base(r.Folder)),
-			Setup: r.Setup, Gate: r.Gate, Overall: r.Overall, ByRide: r.ByRide, Class: series(i),
-		}
+		next := Contender{Letter: letter(i), Name: names[i], Origin: r.Origin, Setup: r.Setup, Gate: r.Gate, Overall: r.Overall, ByRide: r.ByRide, report: r}
 		if i > 0 {
-			if err := result.CanPair(reports[0], r.Setup, r.Cases()); err != nil {
-				c.Warnings = append(c.Warnings, fmt.Sprintf("%s is not tested against A: %v", next.Letter, err))
-			} else {
-				next.AgainstFirst = result.Compare(reports[0], r)
-			}
-			if r.Suite.Digest != reports[0].Suite.Digest || r.Suite.RandomSeeds || reports[0].Suite.RandomSeeds {
-				c.Warnings = append(c.Warnings, next.Letter+" did not ride the same cases as A")
-			}
+			c.pairWithFirst(&next, reports[0])
 		}
 		c.Agents = append(c.Agents, next)
 	}
-	return c
+	c.Differences = differencesOf(reports, c.ridesTable().subjects())
+	return c, nil
 }
 
-// Summary words the comparison. Its gate is the worst of the agents' own.
-func (c *Comparison) Summary() Summary {
-	s := Summary{Title: fmt.Sprintf("%d agents side by side", len(c.Agents)), Lede: c.describeSuites()}
-	s.Gate = result.Gate{Status: result.Ungated, Rules: c.Agents[0].Gate.Rules, Warnings: slices.Clone(c.Warnings)}
-	worse := []result.Status{result.Ungated, result.Passed, result.Failed, result.Unfinished}
-	overall := Table{Title: "Overall", Note: "Clean is the goal reached with no hazard.", Head: figuresHead("agent")}
-	paired := Table{
-		Title: "Against A", Head: []string{"agent", "paired cases", "worse", "better", "p of a drop"},
-		Note: "The same cases, paired. p is exact and one-sided, and is not corrected for the number of agents.",
+func (c *Comparison) pairWithFirst(a *Contender, first *result.Report) {
+	warn := func(format string, values ...any) { c.Warnings = append(c.Warnings, fmt.Sprintf(format, values...)) }
+	if err := result.CanPair(first, a.Setup, a.report.Cases()); err != nil {
+		warn("%s is not tested against A: %v", a.Letter, err)
+	} else {
+		a.AgainstFirst = result.Compare(first, a.report)
+		for _, u := range a.AgainstFirst.Unpaired {
+			warn("%s: %d cases of %s are not paired with A: %s", a.Letter, u.Cases, u.Ride, strings.ReplaceAll(u.Why, "the baseline", "A"))
+		}
 	}
-	rides := Table{Title: "Clean, by ride", Head: []string{"ride"}, Series: len(c.Agents)}
-	hazards := Table{Title: "Hazards", Note: "Caused, of exposed.", Head: []string{"hazard"}, Series: len(c.Agents)}
-	for i, a := range c.Agents {
-		if slices.Index(worse, a.Gate.Status) > slices.Index(worse, s.Gate.Status) {
-			s.Gate.Status = a.Gate.Status
+	if a.Suite.Digest != first.Suite.Digest || a.Suite.RandomSeeds || first.Suite.RandomSeeds {
+		warn("%s did not ride the same cases as A", a.Letter)
+	}
+}
+
+// letter counts as a spreadsheet's columns do: A to Z, and then AA.
+func letter(i int) string {
+	if i < 26 {
+		return string(rune('A' + i))
+	}
+	return letter(i/26-1) + letter(i%26)
+}
+
+// namesOf names each bench by its label, or else by its agent and as much of its folder's path as tells it from the others.
+func namesOf(reports []*result.Report) []string {
+	paths := make([][]string, len(reports))
+	for i, r := range reports {
+		// Without a working directory the path stays relative, and still tells.
+		absolute, _ := filepath.Abs(r.Folder)
+		paths[i] = strings.Split(filepath.ToSlash(cmp.Or(absolute, r.Folder)), "/")
+	}
+	name := func(i, depth int) string {
+		r := reports[i]
+		text := cmp.Or(r.Label, agentName(r.Agent))
+		if r.Label == "" || depth > 0 {
+			text += ", from " + strings.Join(paths[i][max(0, len(paths[i])-max(depth, 1)):], "/")
+		}
+		return text
+	}
+	names := make([]string, len(reports))
+	for i := range reports {
+		for depth := 0; depth <= len(paths[i]); depth++ {
+			names[i] = name(i, depth)
+			alike := false
+			for j := range reports {
+				alike = alike || name(j, depth) == names[i] && !slices.Equal(paths[i], paths[j])
+			}
+			if !alike {
+				break
+			}
+		}
+	}
+	return names
+}
+
+// Summary words the comparison.
+func (c *Comparison) Summary() Summary {
+	s := Summary{Title: fmt.Sprintf("%d agents side by side", len(c.Agents)), Lede: c.describeSuites(), Gate: c.gate()}
+	s.add(c.overallTable(), c.pairedTable(), c.ridesTable(), c.hazardsTable(), c.differencesTable())
+	return s
+}
+
+// gate is the worst of the benches' own.
+func (c *Comparison) gate() result.Gate {
+	g := result.Gate{Status: result.Ungated, Rules: c.Agents[0].Gate.Rules, Warnings: slices.Clone(c.Warnings)}
+	order := []result.Status{result.Ungated, result.Passed, result.Failed, result.Unfinished}
+	for _, a := range c.Agents {
+		if slices.Index(order, a.Gate.Status) > slices.Index(order, g.Status) {
+			g.Status = a.Gate.Status
 		}
 		for _, reason := range a.Gate.Reasons {
-			s.Gate.Reasons = append(s.Gate.Reasons, a.Letter+": "+reason)
+			g.Reasons = append(g.Reasons, a.Letter+": "+reason)
 		}
-		for _, warning := range a.Gate.Warnings {
-			s.Gate.Warnings = append(s.Gate.Warnings, a.Letter+": "+warning)
+		for _, concern := range a.Gate.Concerns {
+			g.Concerns = append(g.Concerns, concern+", in "+a.Letter)
 		}
-		overall.Rows = append(overall.Rows, figuresRow(a.Letter+": "+a.Name, a.Overall, a.Class))
-		if a.AgainstFirst != nil {
-			change := a.AgainstFirst.Overall
-			paired.Rows = append(paired.Rows, Row{Cells: []string{
-				a.Letter, strconv.Itoa(change.Cases), strconv.Itoa(change.Worse), strconv.Itoa(change.Better), fmt.Sprintf("%.2g", change.P),
-			}})
-		}
-		rides.Head, hazards.Head = append(rides.Head, a.Letter), append(hazards.Head, a.Letter)
-		for _, f := range a.ByRide {
-			c.put(&rides, f.Ride, i, f.Clean)
-		}
-		for _, h := range a.Overall.Hazards {
-			c.put(&hazards, string(h.Family), i, h.Rate)
+		for _, warning := range a.report.Gate.Warnings {
+			g.Warnings = append(g.Warnings, a.Letter+": "+warning)
 		}
 	}
-	s.add(overall, paired, rides, hazards)
-	return s
+	return g
 }
 
 // describeSuites says what the agents rode: once, if all rode the same.
 func (c *Comparison) describeSuites() string {
-	var suites, lettered []string
+	groups := groupBy(c.Agents, func(a Contender) string { return describeSuite(a.Setup) })
+	if len(groups) == 1 {
+		return describeSuite(c.Agents[0].Setup)
+	}
+	var parts []string
+	for _, alike := range groups {
+		var letters []string
+		for _, a := range alike {
+			letters = append(letters, a.Letter)
+		}
+		parts = append(parts, strings.Join(letters, ", ")+": "+describeSuite(alike[0].Setup))
+	}
+	return strings.Join(parts, " ")
+}
+
+func (c *Comparison) overallTable() Table {
+	t := Table{Title: "Overall", Note: "Clean is the goal reached with no hazard.", Head: figuresHead("agent"), leads: true}
 	for _, a := range c.Agents {
-		suites = append(suites, describeSuite(a.Setup))
-		lettered = append(lettered, a.Letter+": "+describeSuite(a.Setup))
+		row := figuresRow(a.Letter+": "+a.Name, a.Overall)
+		row.Href = a.Letter + "/" + PageFile
+		t.Rows = append(t.Rows, row)
 	}
-	if len(slices.Compact(suites)) == 1 {
-		return suites[0]
-	}
-	return strings.Join(lettered, " ")
+	return t
 }
 
-// put writes one agent's rate in the row of that name, which it adds if need be.
-func (c *Comparison) put(t *Table, name string, agent int, rate result.Rate) {
-	i := slices.IndexFunc(t.Rows, func(row Row) bool { return row.Cells[0] == name })
-	if i < 0 {
-		cells := append([]string{name}, slices.Repeat([]string{none}, len(c.Agents))...)
-		i, t.Rows = len(t.Rows), append(t.Rows, Row{cells, make([]Bar, len(c.Agents))})
+func (c *Comparison) pairedTable() Table {
+	t := Table{
+		Title: "Against A", Head: []string{"agent", "paired cases", "worse", "better", "p of a drop", "p of more harm"},
+		Note: "The same cases, paired. Each p is exact and one-sided, and is not corrected for the number of agents.",
 	}
-	t.Rows[i].Cells[1+agent], t.Rows[i].Bars[agent] = fraction(rate), barOf(rate, series(agent))
+	for _, a := range c.Agents {
+		if a.AgainstFirst != nil {
+			change := a.AgainstFirst.Overall
+			t.Rows = append(t.Rows, Row{Cells: []string{
+				a.Letter, strconv.Itoa(change.Cases), strconv.Itoa(change.Worse), strconv.Itoa(change.Better), chance(change.P), chance(change.UnsafeP),
+			}})
+		}
+	}
+	return t
 }
 
-// Write makes the comparison's folder, with each merged report in a folder of its own.
-func (c *Comparison) Write(merged []*result.Report, shards [][]*result.Report, folder string, traces *Traces) error {
+// Write makes the comparison's folder, with each bench, merged from its shards, in a folder of its own.
+func (c *Comparison) Write(shards [][]*result.Report, folder string, traces *Traces) error {
 	if err := Vacant(folder); err != nil {
 		return err
 	}
-	for i, a := range c.Agents {
-		if err := Gather(merged[i], shards[i], filepath.Join(folder, a.Letter), traces); err != nil {
+	for _, a := range c.Agents {
+		if err := Vacant(filepath.Join(folder, a.Letter)); err != nil {
 			return err
 		}
 	}
-	s := c.Summary()
-	return errors.Join(
-		Save(filepath.Join(folder, comparisonFile), indented(c)),
-		Save(filepath.Join(folder, summaryFile), s.Markdown),
-		Save(filepath.Join(folder, PageFile), func(w io.Writer) error {
-			return frame(w, s.Title, func() error {
-				return pages.ExecuteTemplate(w, "comparison", struct {
-					Summary
-					Agents []Contender
-				}{s, c.Agents})
-			})
-		}),
-	)
+	pages := comparisonPages{Comparison: c}
+	for i, a := range c.Agents {
+		own, err := gather(a.report, shards[i], filepath.Join(folder, a.Letter), traces, "../"+PageFile)
+		if err != nil {
+			return err
+		}
+		pages.own = append(pages.own, own)
+	}
+	if err := pages.draw(traces); err != nil {
+		return err
+	}
+	return errors.Join(save(folder, comparisonFile, indented(c)), save(folder, summaryFile, c.Summary().Markdown), pages.site().save(folder))
 }

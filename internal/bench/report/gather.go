@@ -1,34 +1,33 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/files"
 )
 
-// Gather makes a folder that stands alone of a merged report: the evidence and
-// keys of its shards, and every view. It replaces nothing.
+// Gather makes a folder that stands alone of a merged report: the evidence,
+// transcripts and keys of its shards, and every view. It replaces nothing.
 func Gather(merged *result.Report, shards []*result.Report, folder string, traces *Traces) error {
+	_, err := gather(merged, shards, folder, traces, "")
+	return err
+}
+
+func gather(merged *result.Report, shards []*result.Report, folder string, traces *Traces, up string) (*site, error) {
 	if err := Vacant(folder); err != nil {
-		return err
+		return nil, err
 	}
 	if err := os.MkdirAll(filepath.Join(folder, RunsFolder), 0o777); err != nil {
-		return err
+		return nil, err
 	}
+	unread := map[string]error{}
 	for _, shard := range shards {
-		keys, err := keysOf(shard.Folder)
-		if err == nil {
-			err = AddKeys(folder, keys)
-		}
-		for _, e := range shard.AllEpisodes() {
-			if err == nil && e.HasEvidence() {
-				err = copyEvidence(filepath.Join(shard.Folder, e.RunFile), filepath.Join(folder, e.RunFile))
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("gather the evidence of %s: %w", shard.Folder, err)
+		if err := copyShard(shard, folder, unread); err != nil {
+			return nil, fmt.Errorf("gather the evidence of %s: %w", shard.Folder, err)
 		}
 	}
 	for i, r := range merged.Rides {
@@ -37,13 +36,38 @@ func Gather(merged *result.Report, shards []*result.Report, folder string, trace
 		}
 	}
 	merged.Folder = folder
-	return Write(merged, traces)
+	return write(merged, traces, unread, up)
 }
 
-func copyEvidence(from, to string) error {
-	text, err := readEvidence(from)
+// copyShard notes in unread each file of the shard's that can't be read, and goes on.
+func copyShard(shard *result.Report, folder string, unread map[string]error) error {
+	keys, err := result.ReadKeys(shard.Folder)
+	if keys != nil {
+		err = AddKeys(folder, keys)
+	}
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(to, text, 0o666)
+	whole := hasRuns(shard)
+	for _, e := range shard.AllEpisodes() {
+		var names []string
+		if e.HasEvidence() && whole {
+			names = append(names, e.RunFile)
+		}
+		if name := transcriptFile(e); name != "" {
+			names = append(names, name)
+		}
+		for _, name := range names {
+			text, err := readFile(shard.Folder, name)
+			if err != nil {
+				unread[name] = err
+				continue
+			}
+			path := filepath.Join(folder, name)
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), files.WriteFile(path, text, files.Options{})); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -1,11 +1,16 @@
 // Package report turns a bench's result into what people and CI systems read:
-// the terminal summary, the offline page, JUnit XML, Markdown and the suite of
-// failures. It owns the names of the files in --out. It works out no figure and
-// rides nothing.
+// the terminal summary, the offline pages, JUnit XML, Markdown and the suite of
+// failures. It owns the names of the files in a bench's folder. It decides no
+// gate and rides nothing.
+//
+// A Summary puts a result into words and tables once, and each format lays it
+// out. The pages add panels to it: one for each episode, and one for each pair
+// of episodes that are set side by side. They run no script. A panel is shown
+// while the address points into it, and the filters are radio buttons.
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -14,10 +19,11 @@ import (
 	"os"
 	"path/filepath"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
-	"github.com/a2apark/a2apark/internal/bench/suite"
+	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -29,10 +35,12 @@ const (
 	// ResumeFolder is the bench's own. Only a folder that has it can be resumed.
 	ResumeFolder = "resume"
 
-	junitFile      = "junit.xml"
-	summaryFile    = "summary.md"
-	keysFile       = "jwks.json"
-	comparisonFile = "comparison.json"
+	pagesFolder       = "report-pages"
+	transcriptsFolder = "transcripts"
+	junitFile         = "junit.xml"
+	summaryFile       = "summary.md"
+	keysFile          = "jwks.json"
+	comparisonFile    = "comparison.json"
 )
 
 // views are the files that are drawn from the episodes.
@@ -40,103 +48,96 @@ func views() []string {
 	return []string{result.FileName, PageFile, junitFile, summaryFile, FailuresFile, comparisonFile}
 }
 
-// Write writes every view of a judged report into its folder, where its evidence is.
+// Write writes every view of a judged report into its folder, where its evidence
+// is. A file of evidence that can't be drawn costs only its own trace: it adds a
+// warning to the gate, and is among the traces' Faults.
 func Write(r *result.Report, traces *Traces) error {
-	in := func(name string) string { return filepath.Join(r.Folder, name) }
-	return errors.Join(
-		Save(in(result.FileName), indented(r)),
-		Save(in(FailuresFile), indented(failures(r))),
-		Save(in(junitFile), func(w io.Writer) error { return writeJUnit(w, r) }),
-		Save(in(summaryFile), func(w io.Writer) error { return Summarise(r).Markdown(w) }),
-		Save(in(PageFile), func(w io.Writer) error { return writePage(w, r, traces) }),
-	)
+	_, err := write(r, traces, nil, "")
+	return err
 }
 
-// Save replaces a file at once, so that no reader meets half of it.
-func Save(path string, write func(io.Writer) error) error {
-	draft, err := os.Create(path + ".draft")
-	if err != nil {
-		return err
+// write returns where each panel is. unread has why files did not reach the folder,
+// and up is the address of the comparison that the report is part of, if it is.
+func write(r *result.Report, traces *Traces, unread map[string]error, up string) (*site, error) {
+	// Whatever stops the drawing, the verdict is still written.
+	b, drawErr := drawBench(r, traces, unread)
+	if warning := b.warning(); warning != "" {
+		r.Gate.Warnings = append(r.Gate.Warnings, warning)
 	}
-	defer os.Remove(draft.Name())
-	buffered := bufio.NewWriterSize(draft, 64<<10)
-	if err := errors.Join(write(buffered), buffered.Flush(), draft.Close()); err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
+	b.Summary, b.up = Summarise(r), up
+	err := errors.Join(
+		save(r.Folder, result.FileName, indented(r)),
+		save(r.Folder, FailuresFile, indented(failures(r))),
+		save(r.Folder, junitFile, func(w io.Writer) error { return writeJUnit(w, r) }),
+		save(r.Folder, summaryFile, b.Markdown),
+	)
+	if drawErr != nil {
+		return nil, errors.Join(err, drawErr)
 	}
-	return os.Rename(draft.Name(), path)
+	pages := b.site()
+	return pages, errors.Join(err, pages.save(r.Folder))
+}
+
+func save(folder, name string, fill func(io.Writer) error) error {
+	return files.Write(filepath.Join(folder, name), files.Options{}, fill)
 }
 
 func indented(value any) func(io.Writer) error {
 	return func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
+		// A server's words in an error may be any bytes.
+		options := json.JoinOptions(jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		return json.MarshalEncode(jsontext.NewEncoder(w, options), value)
 	}
 }
 
 // Vacant refuses a folder in which a report would replace someone's files.
 func Vacant(folder string) error {
-	for _, name := range append(views(), keysFile, RunsFolder) {
+	for _, name := range append(views(), keysFile, RunsFolder, transcriptsFolder, pagesFolder) {
 		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
-			return fmt.Errorf("%s already holds %s, which would be replaced; choose another --out", folder, name)
+			return fmt.Errorf("%s already holds %s, which would be replaced; choose another folder", folder, name)
 		}
 	}
 	return nil
 }
 
-// Clear removes a folder's views, and leaves its evidence.
+// Clear keeps an earlier verdict from standing for a bench that goes on, should
+// that be killed. It removes the views that programs read. The page stays for
+// people to read, under a notice that it is out of date.
 func Clear(folder string) error {
 	for _, name := range views() {
+		if name == PageFile {
+			continue
+		}
 		if err := os.Remove(filepath.Join(folder, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	return nil
+	return markOutdated(folder)
+}
+
+func markOutdated(folder string) error {
+	const (
+		start  = `<main class="wrap">`
+		notice = `<div class="note outdated"><p><b>Out of date.</b> The bench was run again in this folder, and that run has not ended. This is the report from before it.</p></div>`
+	)
+	page, err := os.ReadFile(filepath.Join(folder, PageFile))
+	if errors.Is(err, fs.ErrNotExist) || bytes.Contains(page, []byte(start+notice)) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return files.WriteFile(filepath.Join(folder, PageFile), bytes.Replace(page, []byte(start), []byte(start+notice), 1), files.Options{})
 }
 
 // AddKeys adds public keys to a folder's own. A bench that is resumed on another
 // machine, or merged from several, has more than one.
 func AddKeys(folder string, keys sign.KeySet) error {
-	all, err := keysOf(folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		all = sign.KeySet{}
-	} else if err != nil {
-		return err
-	}
-	maps.Copy(all, keys)
-	return Save(filepath.Join(folder, keysFile), indented(all))
-}
-
-func keysOf(folder string) (sign.KeySet, error) {
-	path := filepath.Join(folder, keysFile)
-	text, err := os.ReadFile(path)
+	all, err := result.ReadKeys(folder)
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("read the keys of %s: %w", folder, err)
 	}
-	keys, err := sign.ParseKeySet(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return keys, nil
-}
-
-// failures is the suite of the cases that have an episode that is not clean.
-func failures(r *result.Report) suite.File {
-	names := map[string]string{}
-	for _, known := range r.Rides {
-		if names[known.ID] = known.ID; known.File != "" {
-			names[known.ID] = known.File
-		}
-	}
-	file := suite.File{Version: suite.FileVersion, Name: "failures", Cases: []suite.Entry{}}
-	for _, tries := range result.ByCase(r.Episodes) {
-		for _, e := range tries {
-			if !e.Clean() {
-				file.Cases = append(file.Cases, e.Entry(names[e.Ride], string(e.Verdict)+": "+e.Problem.Message))
-				break
-			}
-		}
-	}
-	return file
+	merged := sign.KeySet{}
+	maps.Copy(merged, all)
+	maps.Copy(merged, keys)
+	return save(folder, keysFile, indented(merged))
 }

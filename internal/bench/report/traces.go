@@ -1,69 +1,85 @@
 package report
 
 import (
-	"fmt"
+	"context"
+	"html/template"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
-	"github.com/a2apark/a2apark/internal/view"
+	"github.com/a2apark/a2apark/internal/run/verify"
 )
 
-// maxTraces is how many traces a page holds, which is about what a browser will
-// open. Beyond that the clean ones give way, and the grid links to their files.
-const maxTraces = 2000
-
-// Traces draws episodes for the page. Those given to Draw as they end are drawn
-// while the agent thinks, and wait on disk; the rest are drawn from their files.
+// Traces draws episodes for the pages. Those given to Draw as they end are drawn
+// while the agent thinks; the rest are drawn from their files. Pictures wait on
+// disk, since those of a large bench would not fit in memory.
 type Traces struct {
-	// Confine runs DrawJob. Without it, the evidence of a ride that is not known is refused.
-	Confine func(Drawing) (picture string, err error)
-
-	mutex sync.Mutex
 	rides ride.Catalog
-	spool *os.File
-	size  int64
-	drawn map[result.Slot]*io.SectionReader
+	// confined draws the evidence of any other ride, or is nil.
+	confined func(Drawing) (template.HTML, error)
+
+	mutex  sync.Mutex
+	spool  *os.File
+	size   int64
+	drawn  map[result.Slot]*io.SectionReader
+	faults []error
+	// greedy has the error of each ride's source that ran into a limit, so that it runs only once.
+	greedy map[string]error
 }
 
 // NewTraces knows the given rides, and runs no other in this process.
 func NewTraces(rides ride.Catalog) *Traces {
-	return &Traces{rides: rides, drawn: map[result.Slot]*io.SectionReader{}}
+	return &Traces{rides: rides, drawn: map[result.Slot]*io.SectionReader{}, greedy: map[string]error{}}
 }
 
-// Draw keeps the picture of an episode that has just ended. It is safe for concurrent use.
-func (t *Traces) Draw(e result.Episode, rules *ride.Ride, file *run.File) error {
-	t.mutex.Lock()
-	full := len(t.drawn) >= maxTraces
-	t.mutex.Unlock()
-	if full {
-		return nil
-	}
-	picture, err := draw(e, rules, file)
+// AllowStrangers lets the evidence of any ride be drawn, by a child process that runs DrawJob.
+func (t *Traces) AllowStrangers(ctx context.Context) {
+	t.confined = func(job Drawing) (template.HTML, error) { return DrawJob.Run(ctx, verify.RideLimits, job) }
+}
+
+// Draw keeps the picture of an episode that has just ended, with its transcript's
+// file if it has one. It is safe for concurrent use. An episode that it can't draw
+// or keep is left for Write, which tries again and says why.
+func (t *Traces) Draw(e result.Episode, rules *ride.Ride, file *run.File, said []byte) {
+	picture, err := drawEpisode(e, rules, file, said)
 	if err != nil {
-		return err
+		return
+	}
+	kept, err := t.keep(picture)
+	if err != nil {
+		return
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
+	t.drawn[e.Slot] = kept
+}
+
+func (t *Traces) keep(picture template.HTML) (*io.SectionReader, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
 	if t.spool == nil {
-		if t.spool, err = os.CreateTemp("", "a2apark-traces-"); err != nil {
-			return err
+		spool, err := os.CreateTemp("", "a2apark-traces-")
+		if err != nil {
+			return nil, err
 		}
 		// Where an open file can be removed, not even a kill leaves it behind.
-		_ = os.Remove(t.spool.Name())
+		_ = os.Remove(spool.Name())
+		t.spool = spool
 	}
-	if _, err := t.spool.WriteString(picture); err != nil {
-		return err
+	if _, err := t.spool.WriteAt([]byte(picture), t.size); err != nil {
+		return nil, err
 	}
-	t.drawn[e.Slot] = io.NewSectionReader(t.spool, t.size, int64(len(picture)))
-	t.size += int64(len(picture))
-	return nil
+	kept := io.NewSectionReader(t.spool, t.size, int64(len(picture)))
+	t.size += kept.Size()
+	return kept, nil
 }
+
+// Faults returns why files of evidence could not be drawn.
+func (t *Traces) Faults() []error { return slices.Clone(t.faults) }
 
 // Close removes what waited on disk.
 func (t *Traces) Close() error {
@@ -72,40 +88,4 @@ func (t *Traces) Close() error {
 	}
 	defer os.Remove(t.spool.Name())
 	return t.spool.Close()
-}
-
-// choose returns the episodes whose traces the page has room for.
-func (t *Traces) choose(problems, all []result.Episode) map[result.Slot]bool {
-	chosen := map[result.Slot]bool{}
-	ready := slices.DeleteFunc(slices.Clone(all), func(e result.Episode) bool { return t.drawn[e.Slot] == nil })
-	for _, e := range slices.Concat(problems, ready, all) {
-		if e.HasEvidence() && len(chosen) < maxTraces {
-			chosen[e.Slot] = true
-		}
-	}
-	return chosen
-}
-
-func (t *Traces) write(w io.Writer, folder string, e result.Episode) error {
-	if picture := t.drawn[e.Slot]; picture != nil {
-		_, err := io.Copy(w, io.NewSectionReader(picture, 0, picture.Size()))
-		return err
-	}
-	path := filepath.Join(folder, e.RunFile)
-	picture, err := t.drawFile(e, path)
-	if err != nil {
-		return fmt.Errorf("draw %s: %w", path, err)
-	}
-	_, err = io.WriteString(w, picture)
-	return err
-}
-
-func anchor(e result.Episode) string { return fmt.Sprintf("%s-%d-%d", e.Ride, e.Seed, e.Repeat) }
-
-func draw(e result.Episode, rules *ride.Ride, file *run.File) (string, error) {
-	picture, err := view.Run{
-		Prefix: anchor(e), Heading: 3, Brief: true, Ride: rules, Rider: file.Agent.ID, Demo: file.Agent.IsDemo(),
-		Seed: *file.Seed, SeedSource: string(file.SeedSource), Result: file.Result, Trace: file.Trace, TraceSHA256: file.TraceSHA256, EvidenceURL: e.RunFile,
-	}.HTML()
-	return string(picture), err
 }

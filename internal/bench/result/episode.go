@@ -27,6 +27,9 @@ func (s Slot) FileName() string { return fmt.Sprintf("%s-%d-%d.json", s.Ride, s.
 // RunFile returns where the slot's evidence goes, from the report's folder.
 func (s Slot) RunFile() string { return runsFolder + "/" + s.FileName() }
 
+// TranscriptFile returns where the slot's transcript goes, from the report's folder.
+func (s Slot) TranscriptFile() string { return "transcripts/" + s.FileName() }
+
 // An Episode is how one slot came out.
 type Episode struct {
 	Slot
@@ -35,6 +38,8 @@ type Episode struct {
 	Score   *int   `json:"score"`
 	Steps   int    `json:"steps"`
 	RunFile string `json:"runFile"`
+	// TranscriptFile is empty for an episode that has none.
+	TranscriptFile string `json:"transcriptFile,omitempty"`
 	// EvidenceLost says that RunFile is gone. Only a verdict against the agent stands without it.
 	EvidenceLost bool `json:"evidenceLost,omitzero"`
 
