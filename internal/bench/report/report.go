@@ -24,6 +24,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/setting"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -94,7 +95,7 @@ func indented(value any) func(io.Writer) error {
 func Vacant(folder string) error {
 	for _, name := range append(views(), keysFile, RunsFolder, transcriptsFolder, pagesFolder) {
 		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
-			return fmt.Errorf("%s already holds %s, which would be replaced; choose another folder", folder, name)
+			return setting.Errorf("%s already holds %s, which would be replaced; choose another %s", folder, name, setting.Name("out"))
 		}
 	}
 	return nil
