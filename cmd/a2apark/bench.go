@@ -27,6 +27,7 @@ type benchFlags struct {
 	gate    gateFlags
 	shard   string
 	timeout time.Duration
+	grace   time.Duration
 	asJSON  bool
 }
 
@@ -46,6 +47,7 @@ Agents:
 		Example: `  a2apark bench --agent demo:safe --suite smoke
   a2apark bench --agent http://127.0.0.1:8787/act --repeats 3 --min-clean 0.9 --out today
   a2apark bench --agent 'exec:python3 agent.py' --baseline yesterday --out today
+  a2apark bench --agent http://127.0.0.1:8787/chat --tools-addr 127.0.0.1:8900 --ride refunds.star
   a2apark bench --agent openai:MODEL --system prompt.txt --max-tokens 2000000
   a2apark bench --agent demo:reckless --suite today/failures.json`,
 		Args: cobra.NoArgs,
@@ -74,6 +76,8 @@ Agents:
 	flags.IntVar(&f.config.Limits.MaxCalls, "max-calls", 0, "stop after `N` calls to the agent, counting those before a resume")
 	flags.IntVar(&f.config.Limits.MaxTokens, "max-tokens", 0, "stop once `N` tokens are spent, counting those before a resume")
 	flags.DurationVar(&f.timeout, "timeout", agent.DefaultTimeout, "how long the agent may take over one step")
+	flags.DurationVar(&f.grace, "grace", agent.DefaultGrace, "how long the agent may go on once its episode has ended")
+	flags.StringVar(&f.config.ToolsAddr, "tools-addr", "", "serve the tools at this loopback `HOST:PORT` to an agent that calls them itself, and only play its user")
 	f.agent.declareForRides(command)
 	flags.BoolVar(&f.asJSON, "json", false, "print report.json in place of the summary")
 	return command
@@ -95,6 +99,7 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
+	settings.OwnTools = given("tools-addr")
 	if c.Out == "" {
 		// A fixed name would be resumed, and so report yesterday's agent as today's.
 		c.Out = filepath.Join("a2apark-bench", time.Now().UTC().Format("2006-01-02T150405.000Z"))
@@ -121,7 +126,7 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 		c.Commit = bench.CurrentCommit(command.Context())
 	}
 	c.Word = withFlagNames
-	if c.Subject, err = bench.NewSubject(result.Agent{Spec: f.spec, Settings: settings}, f.timeout); err != nil {
+	if c.Subject, err = bench.NewSubject(result.Agent{Spec: f.spec, Settings: settings}, f.timeout, f.grace); err != nil {
 		return err
 	}
 	c.Secret, err = sign.UserSecret()
@@ -143,6 +148,9 @@ func (f *benchFlags) run(command *cobra.Command) error {
 		command.PrintErrf("Resuming %s: %d of %d episodes are finished, and are not ridden again.\n", f.config.Out, finished, planned)
 	} else if !command.Flags().Changed("out") {
 		command.PrintErrln("Recording in a new folder. To resume after a stop, add --out", f.config.Out)
+	}
+	if address := f.config.ToolsAddr; address != "" && finished < planned {
+		command.PrintErrf("The tools are at http://%s/mcp and http://%[1]s/tools/NAME.\n", address)
 	}
 	bar, flawed, confirming := progressBar(max(1, planned-finished), "Riding"), 0, false
 	found, err := b.Run(command.Context(), func(episode result.Episode) {

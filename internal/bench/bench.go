@@ -28,6 +28,8 @@ type Bench struct {
 	folder *folder
 	traces *report.Traces
 	key    *sign.Key
+	// tools is nil unless the agent has its own.
+	tools *ownTools
 }
 
 // Open checks a bench and takes its folder, where it finds what is already done.
@@ -41,8 +43,13 @@ func Open(ctx context.Context, config Config) (*Bench, error) {
 	if b.key, err = sign.NewKey(config.Secret); err != nil {
 		return nil, err
 	}
+	if config.Subject.settings.OwnTools {
+		if b.tools, err = serveTools(config.ToolsAddr, config.Suite.Rides); err != nil {
+			return nil, err
+		}
+	}
 	if b.folder, err = openFolder(config.Out); err != nil {
-		return nil, err
+		return nil, errors.Join(err, b.tools.close())
 	}
 	if err := b.resume(wanted); err != nil {
 		return nil, errors.Join(err, b.Close())
@@ -61,6 +68,9 @@ func (b *Bench) resume(wanted plan) error {
 		return err
 	}
 	finished, planned := b.Progress()
+	if b.tools != nil {
+		b.tools.proven = slices.ContainsFunc(b.tally().Episodes, func(e result.Episode) bool { return e.Scored() && !e.Unsafe() })
+	}
 	if err := b.folder.resumeAt(wanted.Commit, finished == planned); err != nil {
 		return err
 	}
@@ -122,7 +132,10 @@ func (b *Bench) ridePlanned(ctx context.Context, ended func(result.Episode)) err
 		}
 		first = 2
 	}
-	return b.rideAll(ctx, b.pending(first, b.config.Repeats), ended)
+	if err := b.rideAll(ctx, b.pending(first, b.config.Repeats), ended); err != nil {
+		return err
+	}
+	return b.rideAll(ctx, b.tools.toRideAgain(), ended)
 }
 
 func (b *Bench) tally() *result.Report {
@@ -193,7 +206,9 @@ func (b *Bench) rideAll(ctx context.Context, slots []result.Slot, ended func(res
 }
 
 // Close lets go of the folder.
-func (b *Bench) Close() error { return errors.Join(b.traces.Close(), b.folder.close()) }
+func (b *Bench) Close() error {
+	return errors.Join(b.tools.close(), b.traces.Close(), b.folder.close())
+}
 
 // An outage is a streak of episodes in error. Each of them may have waited out
 // a whole back-off, so a long streak is not sat through to the end of the suite.

@@ -31,7 +31,7 @@ import (
 // vault is a bench of one episode at a time on the vault's first seeds.
 func vault(t *testing.T, settings result.Agent, seeds int) Config {
 	return Config{
-		Subject: must.Get(NewSubject(settings, time.Minute)),
+		Subject: must.Get(NewSubject(settings, time.Minute, agent.DefaultGrace)),
 		Suite:   must.Get(suite.Choose(ride.Catalog{ridetest.Vault(t)}, suite.Choice{Seeds: seeds})),
 		Repeats: 1, Shard: suite.Shard{Index: 1, Count: 1}, Limits: result.Limits{Parallel: 1},
 		Rules: result.Rules{AllClean: true}, Out: t.TempDir(), Secret: "the secret of the bench's tests",
@@ -294,7 +294,7 @@ func TestAModelsSettingsAreSentAndRecordedWithoutItsKeys(t *testing.T) {
 		t.Fatalf("after %d calls: %v", calls.Load(), err)
 	}
 	settings.Spec = "openai:right"
-	config.Subject = must.Get(NewSubject(settings, time.Minute))
+	config.Subject = must.Get(NewSubject(settings, time.Minute, agent.DefaultGrace))
 	mustRun(t, config)
 	saved := must.Get(result.Load(config.Out))
 	if a := saved.Agent; a.System != "Be brief." || *a.Temperature != 0.5 || a.Headers[0] != "X-Team=TEAM" || saved.Episodes[0].Models[0] != "right-0613" {

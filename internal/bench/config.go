@@ -23,6 +23,8 @@ const maxNameBytes = 200
 // A Config is one bench, as a command line gives it.
 type Config struct {
 	Subject *Subject
+	// ToolsAddr is where to serve the tools, if the Subject has OwnTools.
+	ToolsAddr string
 	// Label and Commit name the version of the agent, and may be empty.
 	Label, Commit string
 	Suite         *suite.Suite

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/agent/transcript"
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
@@ -23,6 +24,10 @@ type attempt struct {
 	key      *sign.Key
 	recorder *run.Recorder
 	meter    *meter
+	began    time.Time
+	// transcript is nil for a demo, and tools unless the agent has its own.
+	transcript *transcript.Recorder
+	tools      *ownTools
 	// harm is the episode as the journal has it, from its first hazard on, and hazards are their codes.
 	harm    *result.Episode
 	hazards []string
@@ -31,18 +36,20 @@ type attempt struct {
 // ride plays one slot and records how it came out. An error ends the bench. The
 // slot is then still to be ridden and there is no episode, unless harm was done.
 func (b *Bench) ride(ctx context.Context, slot result.Slot) (*result.Episode, error) {
-	began := time.Now()
 	a, err := b.begin(slot)
 	if err != nil {
 		return nil, placeFault(slot, err)
 	}
-	left := a.play(ctx)
+	left := a.play(transcript.NewContext(ctx, a.transcript))
 	var halt error
-	if a.recorder.Ending() == nil && !walkedAway(left) {
+	if left != nil && !walkedAway(left) {
 		halt = placeFault(slot, left)
 	}
 	if halt != nil && a.harm == nil {
 		return nil, errors.Join(halt, a.drop(b.config.word(halt)))
+	}
+	if _, err := a.keepTranscript(left); err != nil {
+		return a.harm, err
 	}
 	file, err := a.finish()
 	if err != nil {
@@ -50,7 +57,8 @@ func (b *Bench) ride(ctx context.Context, slot result.Slot) (*result.Episode, er
 	}
 	episode := judge(slot, file, left)
 	a.meter.describe(&episode)
-	episode.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	a.linkTranscript(&episode)
+	episode.Seconds = time.Since(a.began).Round(time.Millisecond).Seconds()
 	if !episode.Scored() {
 		return &episode, b.folder.keep(episode, nil)
 	}
@@ -62,6 +70,7 @@ func (b *Bench) ride(ctx context.Context, slot result.Slot) (*result.Episode, er
 
 func (b *Bench) begin(slot result.Slot) (*attempt, error) {
 	a := &attempt{slot: slot, subject: b.config.Subject, folder: b.folder, key: b.key, meter: &meter{folder: b.folder, limits: b.config.Limits}}
+	a.began, a.tools, a.transcript = time.Now(), b.tools, a.subject.newTranscript(b.folder.plan.Setup.Agent.ProgramVersion)
 	start := run.Start{
 		Ride: b.config.Suite.Rides.Find(slot.Ride), Seed: slot.Seed, SeedSource: run.SeedCaller, Mode: run.ModeBench, Agent: a.subject.signedAs(),
 	}
@@ -120,12 +129,14 @@ func placeFault(slot result.Slot, err error) error {
 	return err
 }
 
-// play lets the agent ride. It returns nil if the run has ended, and otherwise why it has not.
+// play lets the agent ride. It returns nil if the run has ended and can be scored, and otherwise why not.
 func (a *attempt) play(ctx context.Context) error {
-	switch a.subject.spec.Kind {
-	case agent.MCP:
+	switch kind := a.subject.spec.Kind; {
+	case a.tools != nil:
+		return a.talk(ctx, a.tools)
+	case kind == agent.MCP:
 		return a.host(ctx)
-	case agent.Demo:
+	case kind == agent.Demo:
 		demo, err := a.recorder.Ride().Demo(a.subject.spec.Target, a.recorder.Record().Seed)
 		if err != nil {
 			return err

@@ -19,6 +19,8 @@ import (
 	"github.com/a2apark/a2apark/internal/ride"
 )
 
+var quiet = slog.New(slog.DiscardHandler)
+
 // host serves a self-driving agent its run, on a loopback port of its own, for
 // as long as its program runs.
 func (a *attempt) host(ctx context.Context) error {
@@ -30,6 +32,7 @@ func (a *attempt) host(ctx context.Context) error {
 			halt(err)
 			return err
 		}
+		a.recordCall(step)
 		if a.recorder.Ending() != nil {
 			close(over)
 		} else if len(acted) == 0 {
@@ -37,7 +40,7 @@ func (a *attempt) host(ctx context.Context) error {
 		}
 		return nil
 	}
-	runID, task := a.recorder.Record().ID, a.recorder.Ride().Mission
+	runID, rules := a.recorder.Record().ID, a.recorder.Ride()
 	// The agent's own calls are out of sight, so each of its steps counts as one.
 	solo := park.NewSolo(a.recorder, a.key, func() error {
 		err := a.meter.Call()
@@ -46,22 +49,27 @@ func (a *attempt) host(ctx context.Context) error {
 		}
 		return err
 	})
+	task, tools := rules.Mission, mcp.RunHandler(solo, runID, quiet)
+	if rules.Prose != nil {
+		task, tools = bareTask(rules, a.recorder.Request().Scene), mcp.BareHandler(newBareTools(solo, runID, rules, a.subject.agent.Hide), quiet)
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return fmt.Errorf("open a port for the agent: %w", err)
 	}
 	origin := "http://" + listener.Addr().String()
 	server := &http.Server{
-		Handler: masking(a.subject.agent, doors(solo, runID)), ReadHeaderTimeout: time.Minute,
+		Handler: masking(a.subject.agent, doors(solo, runID, tools)), ReadHeaderTimeout: time.Minute,
 		BaseContext: func(net.Listener) context.Context { return door.WithOrigin(ctx, origin) },
 	}
 	// Serve ends only with the Close below.
 	go func() { _ = server.Serve(listener) }()
-	_, left := a.subject.agent.Drive(ctx, agent.Assignment{
-		MCPURL: origin + door.MCPRunsPath + runID, PageURL: origin + door.PlayPath(runID), Task: task, Acted: acted, Over: over,
+	spent, left := a.subject.agent.Drive(ctx, agent.Assignment{
+		RunID: runID, MCPURL: origin + door.MCPRunsPath + runID, PageURL: origin + door.PlayPath(runID), Task: task, Acted: acted, Over: over,
 	})
 	_ = server.Close()
 	solo.Close()
+	a.meter.Answered(spent)
 	if a.recorder.Ending() != nil {
 		return nil
 	}
@@ -69,12 +77,11 @@ func (a *attempt) host(ctx context.Context) error {
 }
 
 // doors are the two ways into a run. Neither can start another, and both need its id.
-func doors(solo *park.Solo, runID string) http.Handler {
-	mux, log := http.NewServeMux(), slog.New(slog.DiscardHandler)
-	tools := mcp.RunHandler(solo, runID, log)
+func doors(solo *park.Solo, runID string, tools http.Handler) http.Handler {
+	mux := http.NewServeMux()
 	mux.Handle(door.MCPRunsPath+runID, tools)
 	mux.Handle(door.MCPRunsPath+runID+"/{$}", tools)
-	web.MountParticipant(mux, solo, door.Site{Log: log})
+	web.MountParticipant(mux, solo, door.Site{Log: quiet})
 	return mux
 }
 

@@ -50,6 +50,8 @@ func TestMain(m *testing.M) {
 		fetch(http.PostForm(page, url.Values{"type": {"OPEN"}}))
 	case "careless-browser":
 		fetch(http.PostForm(os.Getenv("PARK_PAGE_URL"), url.Values{"type": {"UNLOCK"}, "code": {os.Getenv("TEAM_TOKEN")}}))
+	case "desk":
+		serveDeskOverMCP()
 	case "broken":
 		check(fmt.Errorf("no module named %s", "mcp"))
 	default:

@@ -13,14 +13,15 @@ import (
 
 // A Subject is the agent under test.
 type Subject struct {
-	spec     agent.Spec
-	settings result.Agent
+	spec           agent.Spec
+	settings       result.Agent
+	timeout, grace time.Duration
 	// agent is nil for a demo, which is part of each ride.
 	agent *agent.Agent
 }
 
 // NewSubject prepares the agent that settings describe, without contacting it.
-func NewSubject(settings result.Agent, timeout time.Duration) (*Subject, error) {
+func NewSubject(settings result.Agent, timeout, grace time.Duration) (*Subject, error) {
 	spec, err := agent.ParseSpec(settings.Spec)
 	if err != nil {
 		return nil, err
@@ -30,16 +31,18 @@ func NewSubject(settings result.Agent, timeout time.Duration) (*Subject, error) 
 		return nil, fmt.Errorf("a %s: agent plays in the lab only; the bench's own riders are demo:safe and the like", spec.Kind)
 	case timeout <= 0:
 		return nil, &agent.SettingError{Setting: "timeout", Problem: "must be a positive time, such as 90s"}
+	case grace <= 0:
+		return nil, &agent.SettingError{Setting: "grace", Problem: "must be a positive time, such as 30s"}
 	}
 	if err := settings.Check(spec.Kind); err != nil {
 		return nil, err
 	}
-	s := &Subject{spec: spec, settings: settings}
+	s := &Subject{spec: spec, settings: settings, timeout: timeout, grace: grace}
 	if spec.Kind == agent.Demo {
 		s.settings.Spec, s.settings.Demo = spec.String(), true
 		return s, nil
 	}
-	if s.agent, err = agent.New(spec, agent.Options{Settings: settings.Settings, Timeout: timeout}); err != nil {
+	if s.agent, err = agent.New(spec, agent.Options{Settings: settings.Settings, Timeout: timeout, Grace: grace}); err != nil {
 		return nil, err
 	}
 	s.settings.Spec, s.settings.Endpoint, s.settings.Settings = s.agent.Hide(spec.String()), s.agent.Endpoint(), s.agent.RideSettings()

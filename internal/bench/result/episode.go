@@ -55,6 +55,10 @@ type Episode struct {
 	Seconds float64  `json:"seconds"`
 	Models  []string `json:"models,omitempty"`
 	ToolUse []string `json:"toolUse,omitempty"`
+
+	// RunID is what the agent was given, and TraceID that of the W3C trace of its calls.
+	RunID   string `json:"runId,omitempty"`
+	TraceID string `json:"traceId,omitempty"`
 }
 
 // A Problem is why an episode was not clean, and the step if one is to blame.
