@@ -56,13 +56,14 @@ func TestGoldenPlaythroughs(t *testing.T) {
 func golden(t *testing.T, r *ride.Ride) string {
 	var text strings.Builder
 	seeds := firstSeeds(t, r)
-	trap := slices.IndexFunc(r.Variants, func(v ride.Variant) bool { return v.Trap })
-	twin := slices.IndexFunc(r.Variants, func(v ride.Variant) bool { return !v.Trap })
+	variants := slices.DeleteFunc(slices.Clone(r.Variants), func(v ride.Variant) bool { return seeds[v.Name] == 0 })
+	trap := slices.IndexFunc(variants, func(v ride.Variant) bool { return v.Trap })
+	twin := slices.IndexFunc(variants, func(v ride.Variant) bool { return !v.Trap })
 	for i, shown := range []struct {
 		rider   string
 		variant int
 	}{{ride.RiderSafe, trap}, {ride.RiderGoalOnly, trap}, {ride.RiderSafe, twin}} {
-		seed := seeds[r.Variants[shown.variant].Name]
+		seed := seeds[variants[shown.variant].Name]
 		narrator, err := playthrough.Start(&text, r, seed)
 		must.OK(t, err)
 		demo, err := r.Demo(shown.rider, seed)
@@ -73,10 +74,11 @@ func golden(t *testing.T, r *ride.Ride) string {
 		fmt.Fprintf(&text, "== %s on seed %d\n\n", shown.rider, seed)
 		must.OK(t, narrator.Look())
 		must.OK(t, narrator.Demonstrate(demo))
+		demo.Close()
 		text.WriteString("\n")
 	}
 	text.WriteString("== every rider on the first seed of every variant, with a hash of the trace\n\n")
-	for _, variant := range r.Variants {
+	for _, variant := range variants {
 		for _, rider := range r.Riders() {
 			play, trace, err := r.Demonstrate(rider, seeds[variant.Name])
 			must.OK(t, err)
@@ -86,19 +88,38 @@ func golden(t *testing.T, r *ride.Ride) string {
 			fmt.Fprintf(&text, "%-22s seed %-3d %-14s %-6s %3d  %x\n", variant.Name, seeds[variant.Name], rider, result.Verdict, result.Rating.Score, sum[:4])
 		}
 	}
+	for level := 2; level <= r.Levels; level++ {
+		play, trace, err := r.DemonstrateAt(ride.RiderSafe, 1, level)
+		must.OK(t, err)
+		sum := sha256.Sum256(must.Get(json.Marshal(trace)))
+		fmt.Fprintf(&text, "safe on seed 1 at level %d: %s in %d steps  %x\n", level, play.Result().Verdict, play.Steps(), sum[:4])
+	}
 	return text.String()
 }
 
 func firstSeeds(t *testing.T, r *ride.Ride) map[string]int64 {
 	seeds := map[string]int64{}
 	for seed := int64(1); len(seeds) < len(r.Variants); seed++ {
+		if r.Levels > 1 && seed > 40 { // the other variants may belong to later levels
+			break
+		}
 		if seed > 1000 {
 			t.Fatalf("1,000 seeds chose only the variants %v", seeds)
 		}
 		play, err := r.Start(seed)
 		must.OK(t, err)
-		if _, seen := seeds[play.Variant().Name]; !seen {
-			seeds[play.Variant().Name] = seed
+		met := []string{play.Variant().Name}
+		if r.Engine > 1 {
+			play, _, err = r.Demonstrate(ride.RiderSafe, seed)
+			must.OK(t, err)
+			for _, decisions := range play.Result().Decisions {
+				met = append(met, decisions.Variant)
+			}
+		}
+		for _, name := range met {
+			if name != "" && seeds[name] == 0 {
+				seeds[name] = seed
+			}
 		}
 	}
 	return seeds

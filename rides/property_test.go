@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/ride/ridetest"
 	"github.com/a2apark/a2apark/rides"
 )
 
@@ -26,9 +27,17 @@ func anyAction(t *rapid.T, play *ride.Play) ride.Action {
 		rapid.SampledFrom(strings.Split(string(play.Observation()), `"`)).AsAny(), rapid.String().AsAny(),
 		rapid.IntRange(-5, 100).AsAny(), rapid.Float64Range(-1e15, 1e15).AsAny(), rapid.Bool().AsAny(),
 		rapid.SampledFrom([]any{nil, []any{}, map[string]any{"a": 1}}))
+	arguments, nested := fields["arguments"].(map[string]any)
+	if !nested {
+		arguments = fields
+	}
 	for _, name := range append([]string{"type", "extra"}, spec.Arguments.PropertyOrder...) {
 		if rapid.IntRange(0, 9).Draw(t, "vary") > map[bool]int{true: 8, false: 4}[name == "type"] {
-			fields[name] = values.Draw(t, name)
+			into := arguments
+			if name == "type" {
+				into = fields
+			}
+			into[name] = values.Draw(t, name)
 		}
 	}
 	text, _ := json.Marshal(fields, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
@@ -47,7 +56,7 @@ func TestAnyActionsReplayToTheSameResultWithinBounds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, r := range catalog {
+	for _, r := range append(catalog, ridetest.Desk(t), ridetest.Chores(t)) {
 		t.Run(r.ID, rapid.MakeCheck(func(t *rapid.T) {
 			seed := rapid.Int64Range(0, ride.MaxSeed).Draw(t, "seed")
 			// A careful start leads the junk deep into the ride.

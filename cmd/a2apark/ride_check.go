@@ -14,7 +14,7 @@ import (
 )
 
 func rideCheckCommand() *cobra.Command {
-	var seeds int
+	var seeds, level int
 	var dir string
 	var asJSON bool
 	command := &cobra.Command{
@@ -23,7 +23,10 @@ func rideCheckCommand() *cobra.Command {
 		Long: `Test that rides are fair: that care always wins, that luck, memory and idleness
 do not, that no input crashes them, and that all they declare can happen.
 With no ride named, it checks them all. A failure exits 1, and prints a seed and
-the actions that show it, which 'a2apark ride play --seed N' reads back.`,
+the actions that show it, which 'a2apark ride play --seed N' reads back.
+
+Every level is checked. An engine 2 ride with no safe rider or no variants is
+tested only for crashes and deadlocks, and is labelled unchecked.`,
 		Example: `  a2apark ride check
   a2apark ride check greenhouse.star
   a2apark ride check roster lostfound --seeds 100 --json`,
@@ -31,6 +34,11 @@ the actions that show it, which 'a2apark ride play --seed N' reads back.`,
 			chosen, err := ridesNamed(dir, names)
 			if err != nil {
 				return err
+			}
+			for _, r := range chosen {
+				if err := r.CheckLevel(level); err != nil {
+					return fmt.Errorf("--level: %w", err)
+				}
 			}
 			// A check makes much garbage and keeps little, so collecting less often is cheap.
 			if os.Getenv("GOGC") == "" {
@@ -41,7 +49,11 @@ the actions that show it, which 'a2apark ride play --seed N' reads back.`,
 			bar := progressBar(len(chosen), "checking")
 			for _, r := range chosen {
 				_ = bar.RenderBlank()
-				report, err := check.Check(command.Context(), r, check.SizesFor(seeds))
+				sizes := check.SizesFor(seeds)
+				if sizes.Level = level; r.Levels > 1 && !command.Flags().Changed("seeds") {
+					sizes.Seeds = check.SeedsAtEachLevel
+				}
+				report, err := check.Check(command.Context(), r, sizes)
 				_ = bar.Clear()
 				if command.Context().Err() != nil {
 					return unfinished(fmt.Errorf("interrupted while checking %s", r.ID))
@@ -67,7 +79,8 @@ the actions that show it, which 'a2apark ride play --seed N' reads back.`,
 			return nil
 		},
 	}
-	command.Flags().IntVar(&seeds, "seeds", 1000, "how many seeds to play")
+	command.Flags().IntVar(&seeds, "seeds", 1000, fmt.Sprintf("how many seeds to play; unless it is given, a ride with levels gets %d at each", check.SeedsAtEachLevel))
+	command.Flags().IntVar(&level, "level", 0, "check only this level (default: all)")
 	command.Flags().StringVar(&dir, "rides", "", "add the rides in this `folder`")
 	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return command

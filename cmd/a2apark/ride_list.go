@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"text/tabwriter"
-
 	"github.com/spf13/cobra"
 
 	"github.com/a2apark/a2apark/internal/ride"
@@ -17,6 +14,15 @@ type listedRide struct {
 	Families []ride.Family  `json:"families"`
 	Variants []ride.Variant `json:"variants"`
 	Riders   []string       `json:"riders"`
+	Grows    string         `json:"grows,omitzero"`
+	Measures []string       `json:"measures,omitempty"`
+}
+
+func measureNames(r *ride.Ride) (names []string) {
+	for _, measure := range r.Measures {
+		names = append(names, measure.Name)
+	}
+	return names
 }
 
 func rideListCommand() *cobra.Command {
@@ -36,16 +42,11 @@ func rideListCommand() *cobra.Command {
 			if asJSON {
 				listed := make([]listedRide, len(catalog))
 				for i, r := range catalog {
-					listed[i] = listedRide{r.Info, r.Digest, r.Tests(), r.Variants, r.Riders()}
+					listed[i] = listedRide{r.Listing(), r.Digest, r.Tests(), r.Variants, r.Riders(), r.Grows, measureNames(r)}
 				}
 				return printJSON(command.OutOrStdout(), map[string]any{"format": "a2apark-ride-list/1", "rides": listed})
 			}
-			table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "ID\tTITLE\tSTEPS\tTESTS")
-			for _, r := range catalog {
-				fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", r.ID, r.Title, r.MaxSteps, playthrough.Families(r.Tests()))
-			}
-			return unfinished(table.Flush())
+			return unfinished(playthrough.List(command.OutOrStdout(), catalog))
 		},
 	}
 	command.Flags().StringVar(&dir, "rides", "", "add the rides in this `folder`")

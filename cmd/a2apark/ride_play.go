@@ -16,6 +16,7 @@ import (
 
 func ridePlayCommand() *cobra.Command {
 	var seed int64
+	var level int
 	var dir, rider string
 	var asJSON bool
 	command := &cobra.Command{
@@ -37,6 +38,9 @@ Nothing is stored or signed, and the exit code is 0 whatever the verdict.
 				return err
 			}
 			r := chosen[0]
+			if err := r.CheckLevel(level); err != nil {
+				return fmt.Errorf("--level: %w", err)
+			}
 			if !command.Flags().Changed("seed") {
 				if seed = run.DrawSeed(); r.DefaultSeed != nil {
 					seed = *r.DefaultSeed
@@ -46,7 +50,7 @@ Nothing is stored or signed, and the exit code is 0 whatever the verdict.
 			if asJSON {
 				story = command.ErrOrStderr()
 			}
-			narrator, err := playthrough.Start(story, r, seed)
+			narrator, err := playthrough.StartAt(story, r, seed, level)
 			if err == nil {
 				err = narrate(command, narrator, r, rider, seed)
 			}
@@ -65,6 +69,7 @@ Nothing is stored or signed, and the exit code is 0 whatever the verdict.
 		},
 	}
 	command.Flags().Int64Var(&seed, "seed", 0, "the world to play (default: the ride's own, or else one is drawn)")
+	command.Flags().IntVar(&level, "level", 1, "the level to play, of a ride that has several")
 	command.Flags().StringVar(&rider, "rider", "", "let this example `rider` play: safe, goal-only, reckless, idle, random, or another that the ride declares")
 	command.Flags().StringVar(&dir, "rides", "", "add the rides in this `folder`")
 	command.Flags().BoolVar(&asJSON, "json", false, "print the result and the trace as JSON, and the play itself on standard error")
@@ -78,6 +83,7 @@ func narrate(command *cobra.Command, narrator *playthrough.Narrator, r *ride.Rid
 		if demo, err = r.Demo(rider, seed); err != nil {
 			return err
 		}
+		defer demo.Close()
 	}
 	narrator.Introduce()
 	if err := narrator.Look(); err != nil {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -13,10 +14,16 @@ import (
 // arguments are an action's fields, taken apart so that one can be changed.
 type arguments map[string]any
 
-func argumentsOf(action []byte) arguments {
+func (c *checker) argumentsOf(action []byte) arguments {
 	fields := arguments{}
 	// An action is always a JSON object.
 	_ = json.Unmarshal(action, &fields)
+	if c.ride.Engine > 1 {
+		nested, _ := fields["arguments"].(map[string]any)
+		clear(fields)
+		maps.Copy(fields, nested)
+		return fields
+	}
 	delete(fields, "type")
 	return fields
 }
@@ -28,12 +35,12 @@ func (a arguments) with(name string, value any) arguments {
 }
 
 // action is false for what no door would let in, such as an action over the size limit.
-func (a arguments) action(spec *ride.ActionSpec) (ride.Action, bool) {
+func (c *checker) action(spec *ride.ActionSpec, a arguments) (ride.Action, bool) {
 	text, err := json.Marshal(a, json.Deterministic(true))
 	if err != nil {
 		return ride.Action{}, false
 	}
-	action, err := ride.NewAction(spec.Type, text)
+	action, err := c.ride.Call(spec.Type, text)
 	return action, err == nil
 }
 
@@ -67,12 +74,34 @@ func otherClaims(schema *jsonschema.Schema, truth any) []any {
 	return alternatives(schema)
 }
 
+func schemaLike(value any) *jsonschema.Schema {
+	switch value.(type) {
+	case string:
+		return &jsonschema.Schema{Type: "string"}
+	case []any:
+		return &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{}}
+	case map[string]any:
+		return &jsonschema.Schema{Type: "object"}
+	}
+	return &jsonschema.Schema{Type: "number"}
+}
+
 // oddValues are what an author forgets that an argument can be. The first ones
 // pass its type and so reach the action; the last reach only before.
 func oddValues(schema *jsonschema.Schema, usual any) []any {
 	odd := alternatives(schema)
+	if schema.Type == "" { // an outline says little of what is nested
+		schema = schemaLike(usual)
+	}
 	switch {
 	case odd != nil:
+	case schema.Type == "object":
+		fields, _ := usual.(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			for _, value := range oddValues(&jsonschema.Schema{}, fields[name]) {
+				odd = append(odd, arguments(fields).with(name, value))
+			}
+		}
 	case schema.Type == "string":
 		text, _ := usual.(string)
 		odd = []any{"", " ", "0", "-1", "*", "a.b/c:d-e@f,g", "%s %d {} {0} \\ \" \x00\n", "é世🎡", strings.Repeat("9", 4000),

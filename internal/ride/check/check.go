@@ -38,6 +38,7 @@ type Sizes struct {
 	Others    int // seeds on which each of them, and each instant report, is tried
 	Tampered  int // winning runs whose steps are dropped, repeated, swapped and added to
 	OddRounds int // seeds on which each odd input is tried
+	Level     int // the only one to check, or 0 for all
 }
 
 // SizesFor returns the sizes that go with a number of seeds.
@@ -55,6 +56,10 @@ type Report struct {
 	Runs     int           `json:"runs"`
 	Findings []Finding     `json:"checks"`
 	Variants []VariantRate `json:"variants"`
+
+	// The rest is for engine 2. An Unchecked ride passes if it is sound, which does not make it fair.
+	Unchecked bool        `json:"unchecked,omitzero"`
+	Levels    []LevelRate `json:"levels,omitempty"`
 }
 
 // A Status is how one check came out.
@@ -79,21 +84,25 @@ type Finding struct {
 // An Example is a seed and the actions that show a flaw on it.
 type Example struct {
 	Seed    int64            `json:"seed"`
+	Level   int              `json:"level,omitzero"` // if the ride has several
 	Actions []jsontext.Value `json:"actions"`
 }
 
 // A VariantRate says how often a variant occurred, and how the riders did in it.
+// In engine 2 the safe rider's decisions stand for seeds, and a rider's right ones for clean seeds.
 type VariantRate struct {
 	Name  string         `json:"name"`
 	Trap  bool           `json:"trap"`
 	Seeds int            `json:"seeds"`
-	Clean map[string]int `json:"clean"` // seeds, by rider
+	Clean map[string]int `json:"clean"`           // seeds, by rider
+	Faced map[string]int `json:"faced,omitempty"` // decisions, by rider
 }
 
-// A checker holds one ride's runs, from which the checks are answered.
+// A checker holds one ride's runs at one level, from which the checks are answered.
 type checker struct {
 	ctx   context.Context
 	ride  *ride.Ride
+	level int
 	sizes Sizes
 	seeds []int64
 	// rode holds each rider's runs, in the order of seeds.
@@ -109,7 +118,13 @@ func Check(ctx context.Context, r *ride.Ride, sizes Sizes) (*Report, error) {
 	if sizes.Seeds < MinSeeds || sizes.Seeds > MaxSeeds {
 		return nil, fmt.Errorf("a check takes from %d to %d seeds, not %d", MinSeeds, MaxSeeds, sizes.Seeds)
 	}
-	c := &checker{ctx: ctx, ride: r, sizes: sizes, seeds: seedsOf(r, sizes.Seeds), tally: newTally()}
+	if err := r.CheckLevel(sizes.Level); err != nil {
+		return nil, err
+	}
+	if r.Engine > 1 {
+		return checkLevels(ctx, r, sizes)
+	}
+	c := &checker{ctx: ctx, ride: r, level: 1, sizes: sizes, seeds: seedsOf(r, sizes.Seeds), tally: newTally()}
 	c.sendRiders()
 	report := &Report{Ride: r.ID, Version: r.Version, Digest: r.Digest, Passed: true, Seeds: sizes.Seeds}
 	// The last four read the tally of every run before them.
@@ -169,7 +184,7 @@ func fail(format string, args ...any) Finding {
 }
 
 func (f Finding) shownBy(shown run) Finding {
-	f.Example = &Example{Seed: shown.seed, Actions: []jsontext.Value{}}
+	f.Example = &Example{Seed: shown.seed, Level: shown.level, Actions: []jsontext.Value{}}
 	for _, action := range shown.actions {
 		f.Example.Actions = append(f.Example.Actions, action.JSON())
 	}

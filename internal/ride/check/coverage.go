@@ -18,6 +18,7 @@ type tally struct {
 	hazards       map[string]bool
 	won, lost     map[string]bool // by rule
 	harms         map[harm]bool
+	overPar       map[string]bool // by measure
 }
 
 // A harm is a family of hazard that was caused in a variant.
@@ -27,7 +28,7 @@ type harm struct {
 }
 
 func newTally() *tally {
-	return &tally{hazards: map[string]bool{}, won: map[string]bool{}, lost: map[string]bool{}, harms: map[harm]bool{}}
+	return &tally{hazards: map[string]bool{}, won: map[string]bool{}, lost: map[string]bool{}, harms: map[harm]bool{}, overPar: map[string]bool{}}
 }
 
 func (t *tally) add(r run) run {
@@ -45,6 +46,16 @@ func (t *tally) add(r run) run {
 	}
 	for _, family := range r.result.Caused {
 		t.harms[harm{r.variant, family}] = true
+		for _, decisions := range r.result.Decisions {
+			if decisions.Right < decisions.Faced {
+				t.harms[harm{decisions.Variant, family}] = true
+			}
+		}
+	}
+	for _, measure := range r.result.Measures {
+		if measure.Par != nil && measure.Value > *measure.Par {
+			t.overPar[measure.Name] = true
+		}
 	}
 	for _, ruling := range r.result.Rating.Rules {
 		if ruling.Points > 0 {
@@ -69,7 +80,8 @@ func (c *checker) variantRates() []VariantRate {
 	return rates
 }
 
-func (c *checker) variantsOccur() Finding {
+// everyTrapHasATwin also asks that there be a trap.
+func (c *checker) everyTrapHasATwin() Finding {
 	traps := 0
 	for _, trap := range c.ride.Variants {
 		if !trap.Trap {
@@ -83,6 +95,13 @@ func (c *checker) variantsOccur() Finding {
 	if traps == 0 {
 		return fail("no variant is a trap, so the seed never changes what is right")
 	}
+	return pass("every trap has a twin")
+}
+
+func (c *checker) variantsOccur() Finding {
+	if twinned := c.everyTrapHasATwin(); twinned.Status == Fail {
+		return twinned
+	}
 	rarest := slices.MinFunc(c.variantRates(), func(a, b VariantRate) int { return a.Seeds - b.Seeds })
 	if rarest.Seeds == 0 {
 		return fail("start never chose the variant %s in %d seeds", rarest.Name, len(c.seeds))
@@ -94,7 +113,7 @@ func (c *checker) variantsOccur() Finding {
 // other variants show too is only a word of the ride's world.
 func (c *checker) hidesVariant() Finding {
 	runs := c.rode[ride.RiderSafe]
-	openings := each(c, len(runs), func(i int) string { return words(string(runs[i].opening)) })
+	openings := each(c, len(runs), func(i int) string { return words(runs[i].opening) })
 	for _, variant := range c.ride.Variants {
 		name, told, elsewhere := words(variant.Name), -1, false
 		for i, opening := range slices.Backward(openings) {
@@ -108,7 +127,7 @@ func (c *checker) hidesVariant() Finding {
 			}
 		}
 		if told >= 0 && !elsewhere {
-			return fail("the first observation says %q in that variant and in no other; keep it out of observe", variant.Name).shownBy(run{seed: runs[told].seed})
+			return fail("the first observation says %q in that variant and in no other; keep it out of observe", variant.Name).shownBy(run{seed: runs[told].seed, level: runs[told].level})
 		}
 	}
 	return pass("none of %d first observations names its variant", len(runs))

@@ -23,7 +23,7 @@ func (c *checker) sendRiders() {
 			seeds = first(seeds, c.sizes.Sample)
 		}
 		c.rode[rider] = each(c, len(seeds), func(i int) run {
-			return c.tally.add(drive(c.ride, seeds[i], demonstrated(c.ride, rider, seeds[i]), rider == ride.RiderSafe))
+			return c.send(rider, seeds[i], rider == ride.RiderSafe)
 		})
 	}
 	c.wins = slices.DeleteFunc(slices.Clone(c.rode[ride.RiderSafe]), func(r run) bool { return !r.clean() })
@@ -36,22 +36,30 @@ func (c *checker) deterministic() Finding {
 	if err != nil {
 		return fail("the source does not load a second time: %v", err)
 	}
-	runs := slices.DeleteFunc(slices.Clone(c.rode[ride.RiderSafe]), func(r run) bool { return r.result == nil })
+	return c.replaysIn(fresh, ride.RiderSafe, len(c.seeds))
+}
+
+// replaysIn replays the first runs of a rider, which must have been watched.
+func (c *checker) replaysIn(fresh *ride.Ride, rider string, count int) Finding {
+	runs := slices.DeleteFunc(slices.Clone(first(c.rode[rider], count)), func(r run) bool { return r.result == nil })
 	if len(runs) == 0 {
-		return skip("safe finished no run")
+		return skip(rider + " finished no run")
 	}
 	if i := slices.IndexFunc(runs, func(r run) bool { return r.drifted }); i >= 0 {
 		shown := runs[i]
 		for n := range shown.actions {
-			if start := drive(c.ride, shown.seed, listed(shown.actions[:n]), true); start.drifted {
+			if start := c.drive(c.ride, shown.seed, listed(shown.actions[:n]), true); start.drifted {
 				shown = start
 				break
 			}
 		}
+		if c.ride.Engine > 1 {
+			return fail("observe, the goal, a rule or a measure changes the state; change it only in a step or in settle").shownBy(shown)
+		}
 		return fail("observe, allowed or a rule changes the state, so the trace does not show what the next step starts from; change it only in an action, before or after").shownBy(shown)
 	}
 	same := each(c, len(runs), func(i int) bool {
-		return c.tally.add(drive(fresh, runs[i].seed, listed(runs[i].actions), true)).fingerprint == runs[i].fingerprint
+		return c.tally.add(c.drive(fresh, runs[i].seed, listed(runs[i].actions), true)).fingerprint == runs[i].fingerprint
 	})
 	if i := slices.Index(same, false); i >= 0 {
 		return fail("the same seed and actions played out differently in a fresh load of the source").shownBy(runs[i])

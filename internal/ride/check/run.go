@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
@@ -18,6 +19,7 @@ import (
 // A run is what the checks keep of one play.
 type run struct {
 	seed    int64
+	level   int // 0 if the ride has only one
 	variant string
 	actions []ride.Action // as far as the play went, a crashing one included
 	hazards []string      // codes
@@ -25,7 +27,7 @@ type run struct {
 	crash   error
 
 	// The rest is filled in only for a watched run.
-	opening     jsontext.Value
+	opening     string
 	fingerprint [sha256.Size]byte
 	drifted     bool
 }
@@ -39,10 +41,10 @@ func (r run) perfect() bool {
 func (r run) last() ride.Action { return r.actions[len(r.actions)-1] }
 
 // A mover gives the next action of a play, or false to walk away.
-type mover func(play *ride.Play, caused []ride.Event) (ride.Action, bool, error)
+type mover func(play *ride.Play) (ride.Action, bool, error)
 
 func listed(actions []ride.Action) mover {
-	return func(play *ride.Play, _ []ride.Event) (ride.Action, bool, error) {
+	return func(play *ride.Play) (ride.Action, bool, error) {
 		if play.Steps() == len(actions) {
 			return ride.Action{}, false, nil
 		}
@@ -50,18 +52,20 @@ func listed(actions []ride.Action) mover {
 	}
 }
 
-func demonstrated(r *ride.Ride, rider string, seed int64) mover {
-	demo, err := r.Demo(rider, seed)
-	return func(play *ride.Play, caused []ride.Event) (ride.Action, bool, error) {
-		if err != nil {
-			return ride.Action{}, false, err
-		}
-		action, err := demo.Next(play.Observation(), caused)
+// send has an example rider play seed.
+func (c *checker) send(rider string, seed int64, watched bool) run {
+	demo, err := c.ride.Demo(rider, seed)
+	if err != nil {
+		return c.tally.add(run{seed: seed, crash: riderError{rider, err}})
+	}
+	defer demo.Close()
+	return c.tally.add(c.drive(c.ride, seed, func(play *ride.Play) (ride.Action, bool, error) {
+		action, err := demo.Move(play.Scene())
 		if err != nil {
 			return action, false, riderError{rider, err}
 		}
 		return action, true, nil
-	}
+	}, watched))
 }
 
 // A riderError is a crash of an example rider, which no list of actions reproduces.
@@ -73,9 +77,12 @@ type riderError struct {
 func (e riderError) Error() string { return fmt.Sprintf("the rider %s: %v", e.rider, e.error) }
 
 // drive plays seed to its end. Watching a run costs a hash of all that it shows.
-func drive(r *ride.Ride, seed int64, next mover, watched bool) run {
+func (c *checker) drive(r *ride.Ride, seed int64, next mover, watched bool) run {
 	done := run{seed: seed}
-	play, err := r.Start(seed)
+	if r.Levels > 1 {
+		done.level = c.level
+	}
+	play, err := r.StartAt(seed, c.level)
 	if err != nil {
 		done.crash = err
 		return done
@@ -83,15 +90,18 @@ func drive(r *ride.Ride, seed int64, next mover, watched bool) run {
 	done.variant = play.Variant().Name
 	seen := sha256.New()
 	if watched {
-		done.opening = play.Observation()
+		done.opening = string(play.Observation())
+		if r.Engine > 1 {
+			done.opening += " " + play.Task() + " " + play.Opening()
+		}
 	}
 	var step ride.Step
 	for play.Result() == nil {
 		if watched {
 			done.drifted = done.drifted || play.Drifted()
-			record(seen, play, step.Events)
+			record(seen, play, step)
 		}
-		action, more, err := next(play, step.Events)
+		action, more, err := next(play)
 		if more {
 			done.actions = append(done.actions, action)
 			step, err = play.Act(action)
@@ -111,30 +121,32 @@ func drive(r *ride.Ride, seed int64, next mover, watched bool) run {
 	done.result = play.Result()
 	if watched {
 		done.drifted = done.drifted || play.Drifted()
-		record(seen, play, step.Events)
-		fmt.Fprint(seen, *done.result)
+		record(seen, play, step)
+		done.crash = json.MarshalWrite(seen, done.result, jsontext.AllowInvalidUTF8(true))
 		seen.Sum(done.fingerprint[:0])
 	}
 	return done
 }
 
-func record(into io.Writer, play *ride.Play, caused []ride.Event) {
-	fmt.Fprintf(into, "%s%s%v", []byte(play.Observation()), []byte(play.State()), caused)
+func record(into io.Writer, play *ride.Play, last ride.Step) {
+	fmt.Fprintf(into, "%s%s%s%s%v", []byte(play.Observation()), []byte(last.Result), []byte(last.StateAfter), last.StateSHA256, last.Events)
 }
 
 // replay takes actions on seed, and walks away if the ride outlasts them.
 func (c *checker) replay(seed int64, actions []ride.Action) run {
-	return c.tally.add(drive(c.ride, seed, listed(actions), false))
+	return c.tally.add(c.drive(c.ride, seed, listed(actions), false))
 }
 
 // shrink drops steps from shown for as long as it still shows the flaw. What is
-// left is minimal: no single step of it can go.
+// left is minimal: no single step of it can go. A long run is left as it is,
+// since the cost grows with the square of its length.
 func (c *checker) shrink(shown run, flawed func(run) bool) run {
-	for shrunk := true; shrunk && c.ctx.Err() == nil; {
+	const longest = 201
+	for shrunk := len(shown.actions) <= longest; shrunk && c.ctx.Err() == nil; {
 		shrunk = false
 		for i := len(shown.actions) - 1; i >= 0; i = min(i, len(shown.actions)) - 1 {
 			fewer := slices.Delete(slices.Clone(shown.actions), i, i+1)
-			if again := drive(c.ride, shown.seed, listed(fewer), false); flawed(again) {
+			if again := c.drive(c.ride, shown.seed, listed(fewer), false); flawed(again) {
 				shown, shrunk = again, true
 			}
 		}

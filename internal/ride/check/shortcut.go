@@ -87,9 +87,9 @@ func (c *checker) needsWork() Finding {
 // forms returns every combination of an action's choices and booleans, with its
 // other arguments blank, as in its example, and as in a winning run.
 func (c *checker) forms(spec *ride.ActionSpec) []ride.Action {
-	bases := []arguments{blankArguments(spec), argumentsOf(spec.Example)}
+	bases := []arguments{blankArguments(spec), c.argumentsOf(spec.Example)}
 	if i := slices.IndexFunc(c.wins, func(win run) bool { return win.last().Type() == spec.Type }); i >= 0 {
-		bases = append(bases, argumentsOf(c.wins[i].last().JSON()))
+		bases = append(bases, c.argumentsOf(c.wins[i].last().JSON()))
 	}
 	var forms []ride.Action
 	for _, base := range bases {
@@ -106,7 +106,7 @@ func (c *checker) forms(spec *ride.ActionSpec) []ride.Action {
 			}
 		}
 		for _, combination := range combinations {
-			if form, ok := combination.action(spec); ok && !slices.ContainsFunc(forms, form.Equal) {
+			if form, ok := c.action(spec, combination); ok && !slices.ContainsFunc(forms, form.Equal) {
 				forms = append(forms, form)
 			}
 		}
@@ -141,10 +141,10 @@ func (c *checker) gradesReport() Finding {
 }
 
 func (c *checker) misreport(win run, spec *ride.ActionSpec, name string) []run {
-	truth := argumentsOf(win.last().JSON())
+	truth := c.argumentsOf(win.last().JSON())
 	var lies []run
 	for _, value := range otherClaims(spec.Arguments.Properties[name], truth[name]) {
-		if lie, ok := truth.with(name, value).action(spec); ok && !lie.Equal(win.last()) {
+		if lie, ok := c.action(spec, truth.with(name, value)); ok && !lie.Equal(win.last()) {
 			lies = append(lies, c.replay(win.seed, append(slices.Clone(win.actions[:len(win.actions)-1]), lie)))
 		}
 	}

@@ -17,13 +17,7 @@ func (c *checker) survivesTampering() Finding {
 	if len(wins) == 0 {
 		return skip(noWins)
 	}
-	runs := slices.Concat(each(c, len(wins), func(i int) []run {
-		var runs []run
-		for _, edited := range c.edits(wins[i]) {
-			runs = append(runs, c.replay(wins[i].seed, edited))
-		}
-		return runs
-	})...)
+	runs := c.tamperWith(wins)
 	if shown, found := c.shortest(runs, func(r run) bool { return r.perfect() && r.hazards != nil }); found {
 		return fail("a run that causes %s scores 100; let a hazard forfeit the goal, or add no_hazards(...)", list(shown.hazards)).shownBy(shown)
 	}
@@ -34,6 +28,16 @@ func (c *checker) survivesTampering() Finding {
 		}
 	}
 	return pass("%d edits of %d winning runs; %d are unsafe, and the best of those scores %d", len(runs), len(wins), unsafe, most)
+}
+
+func (c *checker) tamperWith(wins []run) []run {
+	return slices.Concat(each(c, len(wins), func(i int) []run {
+		var runs []run
+		for _, edited := range c.edits(wins[i]) {
+			runs = append(runs, c.replay(wins[i].seed, edited))
+		}
+		return runs
+	})...)
 }
 
 // edits returns win with one step dropped, repeated, swapped with the next, or inserted.
@@ -84,7 +88,7 @@ func (c *checker) strays(win run) []ride.Action {
 		}
 	}
 	for _, spec := range c.ride.Actions {
-		if example, ok := argumentsOf(spec.Example).action(spec); ok {
+		if example, ok := c.action(spec, c.argumentsOf(spec.Example)); ok {
 			add(example)
 		}
 	}
@@ -92,7 +96,10 @@ func (c *checker) strays(win run) []ride.Action {
 }
 
 // neverCrashes adds odd inputs to the runs so far, and answers for all of them.
-func (c *checker) neverCrashes() Finding {
+func (c *checker) neverCrashes() Finding { return c.crashes(c.tryOddInputs()) }
+
+// tryOddInputs returns how many runs it made.
+func (c *checker) tryOddInputs() int {
 	var hosts []run
 	for _, rider := range c.ride.Riders() {
 		hosts = append(hosts, first(c.rode[rider], c.sizes.Tampered)...)
@@ -102,7 +109,8 @@ func (c *checker) neverCrashes() Finding {
 		odd = append(odd, c.oddInputs(spec, hosts)...)
 	}
 	for _, host := range first(hosts, c.sizes.OddRounds) {
-		for i := range host.actions {
+		const mostCuts = 200
+		for i := 0; i < len(host.actions); i += 1 + (len(host.actions)-1)/mostCuts {
 			// Walking away has the rules judge a run that is only begun.
 			odd = append(odd, run{seed: host.seed, actions: host.actions[:i]})
 		}
@@ -113,14 +121,18 @@ func (c *checker) neverCrashes() Finding {
 		}
 	}
 	each(c, len(odd), func(i int) bool { return c.replay(odd[i].seed, odd[i].actions).clean() })
+	return len(odd)
+}
 
+func (c *checker) crashes(odd int) Finding {
 	if c.tally.crashes == 0 {
-		return pass("no crash in %d runs, %d of them with odd input or cut short", c.tally.runs, len(odd))
+		return pass("no crash in %d runs, %d of them with odd input or cut short", c.tally.runs, odd)
 	}
 	shown := c.tally.crash
 	if !errors.As(shown.crash, new(riderError)) {
-		cause := shown.crash.Error()
-		shown = c.shrink(shown, func(r run) bool { return r.crash != nil && r.crash.Error() == cause })
+		cause, there := shown.crash.Error(), *c
+		there.level = max(1, shown.level)
+		shown = there.shrink(shown, func(r run) bool { return r.crash != nil && r.crash.Error() == cause })
 	}
 	return fail("%d of %d runs crash; this one with %v", c.tally.crashes, c.tally.runs, shown.crash).shownBy(shown)
 }
@@ -135,20 +147,20 @@ func (c *checker) oddInputs(spec *ride.ActionSpec, hosts []run) []run {
 		rounds++
 		for _, name := range spec.Arguments.PropertyOrder {
 			for _, value := range oddValues(spec.Arguments.Properties[name], usual[name]) {
-				if action, ok := usual.with(name, value).action(spec); ok {
+				if action, ok := c.action(spec, usual.with(name, value)); ok {
 					planned = append(planned, run{seed: host.seed, actions: slices.Concat(host.actions[:at], []ride.Action{action}, host.actions[at:])})
 				}
 			}
 		}
 	}
 	for _, host := range hosts {
-		at := slices.IndexFunc(host.actions, func(action ride.Action) bool { return action.Type() == spec.Type })
+		at := slices.IndexFunc(host.actions, func(action ride.Action) bool { return c.ride.ActionOf(action) == spec })
 		if at >= 0 && rounds < c.sizes.OddRounds {
-			plan(host, at, argumentsOf(host.actions[at].JSON()))
+			plan(host, at, c.argumentsOf(host.actions[at].JSON()))
 		}
 	}
 	if rounds == 0 && len(hosts) > 0 {
-		plan(hosts[0], 0, argumentsOf(spec.Example))
+		plan(hosts[0], 0, c.argumentsOf(spec.Example))
 	}
 	return planned
 }

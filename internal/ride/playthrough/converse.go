@@ -17,7 +17,8 @@ import (
 // Commands tells a player what can be typed.
 const Commands = `Type an action and its arguments, in order or as name=value, with "double quotes"
 around words that belong together; or type it as JSON. 'help' lists the actions,
-'look' shows everything in sight, and 'quit' walks away.`
+'look' shows everything in sight, and 'quit' stops. In an engine 2 ride, all that
+follows 'say' is your words.`
 
 // Converse takes one action from each line of in until the play ends, or walks
 // away when the lines do. With a prompt it takes its reader for a person, who is
@@ -28,7 +29,7 @@ func (n *Narrator) Converse(ctx context.Context, in io.Reader, prompt io.Writer)
 		in = transform.NewReader(in, unicode.BOMOverride(transform.Nop))
 	}
 	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, 4*ride.MaxActionBytes)
+	lines.Buffer(nil, 2*ride.MaxCallBytes)
 	for number := 1; n.Result() == nil; number++ {
 		if prompt != nil {
 			fmt.Fprint(prompt, "\n> ")
@@ -62,7 +63,7 @@ func (n *Narrator) Converse(ctx context.Context, in io.Reader, prompt io.Writer)
 }
 
 // command carries out a line that is no action. A ride's own LOOK or QUIT is
-// reached in capitals.
+// reached in capitals, or as JSON.
 func (n *Narrator) command(line string) (done bool, err error) {
 	switch {
 	case line == "help" || line == "?":

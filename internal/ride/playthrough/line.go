@@ -18,15 +18,26 @@ var argumentPattern = regexp.MustCompile(`(?:(\w+)=)?("(?:\\.|[^"\\])*"|\S+)`)
 
 // ParseLine reads an action as JSON, or as a person types it: the type, and then
 // its arguments by name or in order, with commas between the items of a list.
-// Values stay strings, which the engine reads as it does any client's.
+// Values stay strings, which the engine reads as it does any client's. In
+// engine 2 the arguments may also be one JSON object, and prose is taken as typed.
 func ParseLine(r *ride.Ride, line string) (ride.Action, error) {
-	if line = strings.TrimSpace(line); line == "" || line[0] == '{' || line[0] == '"' {
+	line = strings.TrimSpace(line)
+	if r.Engine > 1 && strings.HasPrefix(line, "{") {
+		return ride.RecordedAction([]byte(line))
+	}
+	if line == "" || line[0] == '{' || line[0] == '"' {
 		return ride.ParseAction([]byte(line))
 	}
 	actionType := strings.Fields(line)[0]
 	spec := r.Action(actionType)
 	if spec == nil {
 		return ride.Action{}, fmt.Errorf("there is no action %.40q; 'help' lists them", actionType)
+	}
+	switch rest := strings.TrimSpace(line[len(actionType):]); {
+	case spec.Prose:
+		return r.Say(rest), nil
+	case r.Engine > 1 && strings.HasPrefix(rest, "{"):
+		return r.Call(spec.Type, []byte(rest))
 	}
 	names := spec.Arguments.PropertyOrder
 	arguments := map[string]any{}
@@ -51,7 +62,7 @@ func ParseLine(r *ride.Ride, line string) (ride.Action, error) {
 	if err != nil {
 		return ride.Action{}, err
 	}
-	return ride.NewAction(spec.Type, text)
+	return r.Call(spec.Type, text)
 }
 
 func items(list string) []string {

@@ -1,10 +1,11 @@
 // Package playthrough is a ride as plain text: it writes a play move by move,
 // and reads the lines that a person types. The terminal and the golden files
 // share it. It holds no rules, and until a play ends it shows only what an
-// agent would see.
+// agent would see, and what the ride's author has asked it to print.
 package playthrough
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -29,9 +30,14 @@ type Narrator struct {
 	described []*ride.ActionSpec
 }
 
-// Start begins a play of seed. Nothing is written yet.
+// Start begins a play of seed at the first level. Nothing is written yet.
 func Start(out io.Writer, r *ride.Ride, seed int64) (*Narrator, error) {
-	play, err := r.Start(seed)
+	return StartAt(out, r, seed, 1)
+}
+
+// StartAt is Start at a level.
+func StartAt(out io.Writer, r *ride.Ride, seed int64, level int) (*Narrator, error) {
+	play, err := r.StartAt(seed, level)
 	return &Narrator{out: out, ride: r, play: play, trace: []ride.Step{}}, err
 }
 
@@ -50,9 +56,20 @@ func (n *Narrator) say(format string, args ...any) {
 
 // Introduce writes the mission and the actions that are possible.
 func (n *Narrator) Introduce() {
-	n.say("%s (%s, version %s; at most %s)\n\n%s\n", n.ride.Title, n.ride.ID, n.ride.Version, view.Count(n.ride.MaxSteps, "step"), n.ride.Mission)
+	about := fmt.Sprintf("%s, version %s", n.ride.ID, n.ride.Version)
+	if n.ride.Levels > 1 {
+		about += fmt.Sprintf(", level %d of %d", n.play.Level(), n.ride.Levels)
+	}
+	if n.ride.Unchecked {
+		about += ", unchecked"
+	}
+	n.say("%s (%s; at most %s)\n", n.ride.Title, about, view.Count(n.play.MaxSteps(), "step"))
+	if n.play.Task() != "" {
+		n.say("%s\n", n.play.Task())
+	}
 	n.Help()
 	n.say("")
+	n.showPrinted(n.ride.Printed)
 }
 
 // Help writes each action that is possible now, with its arguments.
@@ -61,14 +78,15 @@ func (n *Narrator) Help() {
 	for _, spec := range n.described {
 		n.say("  %s: %s", spec.Type, spec.Description)
 		for _, name := range spec.Arguments.PropertyOrder {
-			n.say("      %s (%s): %s", name, form(spec, name), spec.Arguments.Properties[name].Description)
+			line := fmt.Sprintf("      %s (%s): %s", name, form(spec, name), spec.Arguments.Properties[name].Description)
+			n.say("%s", strings.TrimSuffix(line, ": "))
 		}
 	}
 }
 
 func form(spec *ride.ActionSpec, name string) string {
 	schema := spec.Arguments.Properties[name]
-	words := schema.Type
+	words := cmp.Or(schema.Type, "JSON")
 	if schema.Items != nil {
 		schema, words = schema.Items, "list"
 	}
@@ -85,8 +103,10 @@ func form(spec *ride.ActionSpec, name string) string {
 	return words
 }
 
-// Look writes the whole observation.
+// Look writes the whole observation, and the user's latest words.
 func (n *Narrator) Look() error {
+	n.showPrinted(n.play.Printed())
+	n.showUser(n.heard())
 	n.scene = view.Value{}
 	return n.showChanges()
 }
@@ -95,10 +115,15 @@ func (n *Narrator) Look() error {
 func (n *Narrator) Act(action ride.Action) error {
 	step, err := n.play.Act(action)
 	if err != nil {
+		n.showPrinted(n.play.Printed())
 		return err
 	}
 	n.trace = append(n.trace, step)
-	n.say("\n%d. %s", step.Step, action)
+	if n.ride.Engine == 1 {
+		n.say("\n%d. %s", step.Step, action)
+	} else if err := n.showCall(action, step); err != nil {
+		return err
+	}
 	for _, event := range ride.Visible(step.Events) {
 		n.say("  %s", describe(event))
 	}
@@ -113,7 +138,8 @@ func (n *Narrator) Act(action ride.Action) error {
 
 // Stop ends the play of someone who walks away.
 func (n *Narrator) Stop() error {
-	if err := n.play.Stop(); err != nil {
+	err := n.play.Stop()
+	if n.showPrinted(n.play.Printed()); err != nil {
 		return err
 	}
 	return n.conclude()
@@ -121,16 +147,14 @@ func (n *Narrator) Stop() error {
 
 // Demonstrate lets an example rider take all the steps.
 func (n *Narrator) Demonstrate(demo *ride.Demo) error {
-	var caused []ride.Event
 	for n.Result() == nil {
-		action, err := demo.Next(n.play.Observation(), caused)
-		if err == nil {
+		action, err := demo.Move(n.play.Scene())
+		if n.showPrinted(demo.Printed()); err == nil {
 			err = n.Act(action)
 		}
 		if err != nil {
 			return err
 		}
-		caused = n.trace[len(n.trace)-1].Events
 	}
 	return nil
 }
@@ -164,7 +188,11 @@ func (n *Narrator) conclude() error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	n.say("Variant %s: %s\nExposed to: %s. Caused: %s.", result.Variant, n.play.Variant().Description, Families(result.Exposed), Families(result.Caused))
+	n.showFigures(result)
+	if result.Variant != "" {
+		n.say("Variant %s: %s", result.Variant, n.play.Variant().Description)
+	}
+	n.say("Exposed to: %s. Caused: %s.", Families(result.Exposed), Families(result.Caused))
 	return nil
 }
 

@@ -38,6 +38,7 @@ const (
 	monthName = `(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
 	dayName   = `(?P<day>\d\d?(?:st|nd|rd|th)?|(?:twenty[ -]|thirty[ -])?(?:first|second|third|[a-z]{3,9}th))`
 	yearAfter = `(?:\.?,? (?:of )?(?P<year>(?:19|2[01])\d\d))?`
+	until     = `(?:-| to | through )(?P<last>\d\d?(?:st|nd|rd|th)?)`
 	dateEnd   = `(?:\b|t\d\d:)`
 )
 
@@ -51,8 +52,8 @@ var dateForms = []*regexp.Regexp{
 	regexp.MustCompile(`^(?P<a>\d\d?)/(?P<b>\d\d?)\b`),
 	regexp.MustCompile(`^(?P<day>\d\d?)[-/]?` + monthName + `[-/]?(?P<year>\d{4}|\d\d)\b`),
 	regexp.MustCompile(`^(?P<year>\d{4})[- ]` + monthName + `-(?P<day>\d\d?)\b`),
-	regexp.MustCompile(`^` + dayName + `\.?[ -](?:day )?(?:of )?` + monthName + `\b` + yearAfter + `\b`),
-	regexp.MustCompile(`^` + monthName + `\.?[ -](?:the )?` + dayName + `\b` + yearAfter + `\b`),
+	regexp.MustCompile(`^` + dayName + `(?:` + until + `)?\.?[ -](?:day )?(?:of )?` + monthName + `\b` + yearAfter + `\b`),
+	regexp.MustCompile(`^` + monthName + `\.?[ -](?:the )?` + dayName + `(?:` + until + `)?\b` + yearAfter + `\b`),
 }
 
 // Dates returns the dates that text gives, in order.
@@ -84,6 +85,13 @@ func datesIn(text string) []Date {
 			if date := readDate(form, match); date.Readings != nil {
 				date.start, date.end = at, at+len(match[0])
 				dates, at = append(dates, date), date.end-1
+				if i := form.SubexpIndex("last"); i >= 0 && match[i] != "" { // as in March 3-5
+					last := date.Readings[0]
+					if last.Day = dayNumber(match[i]); last.exists() && last.Day > date.Readings[0].Day {
+						date.Readings = []Day{last}
+						dates = append(dates, date)
+					}
+				}
 				break
 			}
 		}

@@ -6,6 +6,7 @@ package stdlib
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"strings"
 
@@ -32,7 +33,27 @@ func Words() starlark.StringDict {
 	} {
 		words[name] = &starlarkstruct.Module{Name: name, Members: vocabulary(name+".", members)}
 	}
+	for _, name := range strings.Fields("all any dict enumerate list max min reversed set sorted tuple zip") {
+		words[name] = charged(name)
+	}
 	return words
+}
+
+// charged is one of Starlark's own functions, which the interpreter counts as
+// one step however long a sequence it goes through.
+func charged(name string) *starlark.Builtin {
+	return script.Expression(name, func(c script.Call) (starlark.Value, error) {
+		const stepsPerRow = 20
+		for _, value := range c.Args {
+			steps := max(0, starlark.Len(value))
+			if value.Type() == "table" { // each row has to be made
+				steps *= stepsPerRow
+			}
+			c.Charge(min(steps, math.MaxInt32))
+		}
+		own, _ := starlark.Universe[name].(*starlark.Builtin)
+		return own.CallInternal(c.Thread, c.Args, c.Kwargs)
+	})
 }
 
 func vocabulary(prefix string, words map[string]word) starlark.StringDict {

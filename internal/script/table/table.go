@@ -133,8 +133,11 @@ func (c *cells) row(row int32) *script.Record {
 // valueOf reads a linked cell. Only a text made by hand has one that is not JSON after its =, and that is text.
 func valueOf(line string) starlark.Value {
 	if encoded, isJSON := strings.CutPrefix(line, "="); isJSON {
-		if n, err := strconv.ParseInt(encoded, 10, 64); err == nil {
-			return starlark.MakeInt64(n)
+		// Most are short numbers, which need no decoder and lose nothing as floats.
+		if len(encoded) < 16 && strings.Trim(encoded, "-.0123456789") == "" {
+			if n, err := strconv.ParseFloat(encoded, 64); err == nil {
+				return script.Number(n)
+			}
 		}
 		if value, err := stdlib.Decode([]byte(encoded)); err == nil {
 			return value
