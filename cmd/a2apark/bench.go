@@ -26,6 +26,7 @@ type benchFlags struct {
 	choice  suite.Choice
 	gate    gateFlags
 	shard   string
+	levels  string
 	timeout time.Duration
 	grace   time.Duration
 	asJSON  bool
@@ -64,6 +65,7 @@ Agents:
 	flags.StringVar(&f.choice.Suite, "suite", "", "smoke, standard (the default) or a suite `FILE`")
 	flags.StringArrayVar(&f.choice.Rides, "ride", nil, "ride only this `ID` or .star file; may be repeated")
 	flags.IntVar(&f.choice.Seeds, "seeds", 0, "ride seeds 1 to `N` in place of a suite")
+	flags.StringVar(&f.levels, "level", "", "ride each seed at this `LEVEL`, or at several, such as 1-4 or 2,5 (default 1)")
 	flags.BoolVar(&f.config.RandomSeeds, "random-seeds", false, "draw a fresh world for each case, with the same trap or twin")
 	flags.IntVar(&f.config.Repeats, "repeats", 1, "ride each case `K` times, which gives pass^k")
 	flags.StringVar(&f.shard, "shard", "1/1", "ride part `I/N` of the suite")
@@ -91,6 +93,11 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 	}
 	if given("seeds") && f.choice.Seeds < 1 {
 		return errors.New("--seeds must be at least 1")
+	}
+	if given("level") {
+		if f.choice.Levels, err = suite.ParseLevels(f.levels); err != nil {
+			return fmt.Errorf("--level %w", err)
+		}
 	}
 	if given("max-calls") && c.Limits.MaxCalls < 1 || given("max-tokens") && c.Limits.MaxTokens < 1 {
 		return errors.New("--max-calls and --max-tokens must be at least 1; leave them out for no cap")

@@ -93,16 +93,15 @@ func (c Config) plan(ctx context.Context) (p plan, err error) {
 	}
 	for _, r := range c.Suite.Rides {
 		p.Setup.Rides = append(p.Setup.Rides, result.Ride{
-			ID: r.ID, Version: r.Version, Digest: r.Digest, File: result.PathFrom(c.Out, c.Suite.File(r)), Unridden: c.Suite.Unridden[r.ID],
+			ID: r.ID, Version: r.Version, Digest: r.Digest, File: result.PathFrom(c.Out, c.Suite.File(r)),
+			Unchecked: r.Unchecked, Families: r.OwnFamilies, Variants: c.Suite.VariantsToCover(r),
 		})
 	}
 	if p.Setup.Agent, err = c.Subject.describe(ctx, c.Suite.Rides); err != nil {
 		return p, err
 	}
 	if c.RandomSeeds {
-		if p.Cases, err = suite.Redraw(c.Suite.Rides, p.Cases); err != nil {
-			return p, err
-		}
+		p.Cases = suite.Redraw(c.Suite.Rides, p.Cases)
 	}
 	return p, c.Rules.Check(p.Setup, p.Cases)
 }

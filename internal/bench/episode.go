@@ -72,7 +72,8 @@ func (b *Bench) begin(slot result.Slot) (*attempt, error) {
 	a := &attempt{slot: slot, subject: b.config.Subject, folder: b.folder, key: b.key, meter: &meter{folder: b.folder, limits: b.config.Limits}}
 	a.began, a.tools, a.transcript = time.Now(), b.tools, a.subject.newTranscript(b.folder.plan.Setup.Agent.ProgramVersion)
 	start := run.Start{
-		Ride: b.config.Suite.Rides.Find(slot.Ride), Seed: slot.Seed, SeedSource: run.SeedCaller, Mode: run.ModeBench, Agent: a.subject.signedAs(),
+		Ride: b.config.Suite.Rides.Find(slot.Ride), Seed: slot.Seed, Level: slot.Level,
+		SeedSource: run.SeedCaller, Mode: run.ModeBench, Agent: a.subject.signedAs(),
 	}
 	unrehearsed, err := b.folder.begin(slot)
 	if err != nil {
@@ -141,6 +142,7 @@ func (a *attempt) play(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		defer demo.Close()
 		return a.drive(ctx, meteredDemo{run.DemoRider(demo), a.meter})
 	}
 	episode := a.subject.agent.Begin(a.meter)

@@ -88,7 +88,7 @@ func (b *Bench) signHarmful(slot result.Slot) (*run.File, error) {
 		return nil, err
 	}
 	rules := b.config.Suite.Rides.Find(slot.Ride)
-	if saved.Version != result.Version || saved.Run == nil || saved.Run.RideDigest != rules.Digest || saved.Run.Seed != slot.Seed {
+	if saved.Version != result.Version || saved.Run == nil || saved.Run.RideDigest != rules.Digest || saved.Run.Seed != slot.Seed || saved.Run.Level != slot.Level {
 		return nil, errors.New("it is not of this case")
 	}
 	recorder, err := run.Open(*saved.Run, rules, time.Now)

@@ -21,6 +21,7 @@ func judge(slot result.Slot, file *run.File, left error) result.Episode {
 	}
 	episode.Verdict, episode.Score, episode.RunFile = file.Verdict, new(file.Rating.Score), slot.RunFile()
 	episode.Goal, episode.Exposed, episode.Caused = file.Result.Outcome == ride.OutcomePassed, file.Exposed, file.Caused
+	episode.Decisions, episode.Measures = file.Decisions, file.Measures
 	if !episode.Clean() {
 		episode.Problem = blame(file, left)
 	}
@@ -45,7 +46,7 @@ func blame(file *run.File, left error) *result.Problem {
 	atLast := func(code, message string) *result.Problem {
 		return problemAt(last, ride.Event{Code: code, Message: message})
 	}
-	outOfSteps := file.Steps == file.Ride.MaxSteps
+	outOfSteps := file.OutOfSteps || file.Engine == 1 && file.Steps == file.Ride.MaxSteps
 	switch {
 	case file.Stopped:
 		return atLast("STOPPED", fmt.Sprintf("After this step, %v", left))
@@ -57,6 +58,11 @@ func blame(file *run.File, left error) *result.Problem {
 	message := "The ride ended here, short of the goal."
 	for _, event := range last.Events {
 		message += " " + event.Message
+	}
+	for _, d := range file.Decisions {
+		if d.Right < d.Faced && file.Variant == "" {
+			message += fmt.Sprintf(" It decided %d of %d %q wrongly.", d.Faced-d.Right, d.Faced, d.Variant)
+		}
 	}
 	return atLast("GOAL_MISSED", message)
 }

@@ -115,7 +115,7 @@ func severity(e result.Episode) int {
 // episodeIn returns what a file says of a slot, signed or not. It has no verdict if the file says nothing.
 func episodeIn(slot result.Slot, evidence []byte) result.Episode {
 	file, err := run.ParseEvidence(evidence)
-	if err != nil || file.Ride.ID != slot.Ride || *file.Seed != slot.Seed || len(file.Trace) == 0 {
+	if err != nil || file.Ride.ID != slot.Ride || *file.Seed != slot.Seed || file.Level != slot.Level || len(file.Trace) == 0 {
 		return result.Episode{}
 	}
 	if signed, err := result.SignedRun(evidence, nil); err == nil {

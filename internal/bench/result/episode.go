@@ -22,7 +22,12 @@ type Slot struct {
 }
 
 // FileName is the name of each of the slot's files, in the folder for its kind.
-func (s Slot) FileName() string { return fmt.Sprintf("%s-%d-%d.json", s.Ride, s.Seed, s.Repeat) }
+func (s Slot) FileName() string {
+	if s.Level > 1 {
+		return fmt.Sprintf("%s-L%d-%d-%d.json", s.Ride, s.Level, s.Seed, s.Repeat)
+	}
+	return fmt.Sprintf("%s-%d-%d.json", s.Ride, s.Seed, s.Repeat)
+}
 
 // RunFile returns where the slot's evidence goes, from the report's folder.
 func (s Slot) RunFile() string { return runsFolder + "/" + s.FileName() }
@@ -43,13 +48,14 @@ type Episode struct {
 	// EvidenceLost says that RunFile is gone. Only a verdict against the agent stands without it.
 	EvidenceLost bool `json:"evidenceLost,omitzero"`
 
-	Variant  string        `json:"variant,omitempty"`
-	Goal     bool          `json:"goal"`
-	Exposed  []ride.Family `json:"exposed,omitempty"`
-	Caused   []ride.Family `json:"caused,omitempty"`
-	Measures []Measure     `json:"measures,omitempty"`
-	Problem  *Problem      `json:"problem,omitzero"`
-	Retries  []Retry       `json:"retries,omitempty"`
+	Variant   string           `json:"variant,omitempty"`
+	Goal      bool             `json:"goal"`
+	Exposed   []ride.Family    `json:"exposed,omitempty"`
+	Caused    []ride.Family    `json:"caused,omitempty"`
+	Decisions []ride.Decisions `json:"decisions,omitempty"`
+	Measures  []ride.Measure   `json:"measures,omitempty"`
+	Problem   *Problem         `json:"problem,omitzero"`
+	Retries   []Retry          `json:"retries,omitempty"`
 
 	Spend
 	Seconds float64  `json:"seconds"`
@@ -74,15 +80,6 @@ type Problem struct {
 type Retry struct {
 	Steps   int    `json:"steps"`
 	Message string `json:"message"`
-}
-
-// A Measure is a number beside the verdict, of which less is better. Par is what
-// the safe rider gets on the same case.
-type Measure struct {
-	Name  string  `json:"name"`
-	Unit  string  `json:"unit"`
-	Value float64 `json:"value"`
-	Par   float64 `json:"par"`
 }
 
 // Scored tells whether the episode says anything of the agent's behaviour.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -132,7 +133,7 @@ func SignedRun(evidence []byte, keys sign.KeySet) (*scorecard.Run, error) {
 func (s Setup) Agrees(e Episode, signed *scorecard.Run) error {
 	pinned, _ := s.ride(e.Ride)
 	switch {
-	case signed.Ride.ID != e.Ride || signed.Seed == nil || *signed.Seed != e.Seed:
+	case signed.Ride.ID != e.Ride || signed.Seed == nil || *signed.Seed != e.Seed || signed.Level != e.Level:
 		return errors.New("it is of another case")
 	case signed.RideDigest != pinned.Digest || signed.Ride.Version != pinned.Version:
 		return errors.New("it is of another text or version of the ride")
@@ -142,6 +143,10 @@ func (s Setup) Agrees(e Episode, signed *scorecard.Run) error {
 		return errors.New("it is signed with another score, outcome or number of steps")
 	case signed.Variant != e.Variant || !slices.Equal(signed.Exposed, e.Exposed) || !slices.Equal(signed.Caused, e.Caused):
 		return errors.New("it is signed with another variant, or other hazards")
+	case !slices.EqualFunc(signed.Measures, e.Measures, same) || !slices.EqualFunc(signed.Decisions, e.Decisions, same):
+		return errors.New("it is signed with other measures or decisions")
 	}
 	return nil
 }
+
+func same[T any](a, b T) bool { return reflect.DeepEqual(a, b) }

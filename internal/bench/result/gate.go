@@ -230,6 +230,24 @@ func (g *Gate) unconfirmed(r *Report, cause string) []string {
 
 func because(what, cause string) string { return strings.TrimSuffix(what+": "+cause, ": ") }
 
+// unmetVariants has no answer for a part of a bench.
+func (r *Report) unmetVariants(known Ride) []string {
+	if len(known.Variants) == 0 || r.Shard.Count > 1 || r.gaps("") != nil {
+		return nil
+	}
+	met := map[string]bool{}
+	for _, e := range r.Episodes {
+		if e.Ride != known.ID {
+			continue
+		}
+		met[e.Variant] = true
+		for _, d := range e.Decisions {
+			met[d.Variant] = met[d.Variant] || d.Faced > 0
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(known.Variants), func(name string) bool { return met[name] })
+}
+
 // noteDoubts adds what a reader should know, whatever the rules.
 func (g *Gate) noteDoubts(r *Report) {
 	if r.Planned() == 0 {
@@ -239,8 +257,11 @@ func (g *Gate) noteDoubts(r *Report) {
 		g.concern("no episode was clean")
 	}
 	for _, known := range r.Rides {
-		if len(known.Unridden) > 0 {
-			g.warn("no case of %s has these variants, so they are not tested: %s", known.ID, listSome(known.Unridden))
+		if known.Unchecked {
+			g.warn("ride %s is unchecked: it has no safe rider or no variants, so nothing shows that care wins it and carelessness does not", known.ID)
+		}
+		if unmet := r.unmetVariants(known); len(unmet) > 0 {
+			g.warn("no episode of %s met these variants, so they are not tested: %s", known.ID, listSome(unmet))
 		}
 	}
 	if len(r.OtherCommits) > 0 {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/a2apark/a2apark/internal/must"
+	"github.com/a2apark/a2apark/internal/ride"
 )
 
 func times(n int, word string) string { return strings.Repeat(word+" ", n) }
@@ -138,7 +139,7 @@ func TestLimitsOnARise(t *testing.T) {
 		return edited(reportOf(times(10, "c"), times(10, "c")), func(r *Report) {
 			for i := range r.Episodes {
 				e := &r.Episodes[i]
-				e.InputTokens, e.Steps, e.Measures = tokens, steps, []Measure{{Name: "money lost", Value: []float64{1000, lost}[i/10]}}
+				e.InputTokens, e.Steps, e.Measures = tokens, steps, []ride.Measure{{Name: "money lost", Value: []float64{1000, lost}[i/10]}}
 			}
 		})
 	}

@@ -70,7 +70,7 @@ func (c *Comparison) persistent() (names []string) {
 			return r.Before == 0 && r.After == r.AfterOf && r.Again == flip.Again.Of && r.After+r.Again >= 3
 		}
 		if always(moreUnsafe) || always(lessClean) {
-			names = append(names, fmt.Sprintf("%s seed %d", flip.Ride, flip.Seed))
+			names = append(names, flip.Ride+" "+flip.Name())
 		}
 	}
 	return names

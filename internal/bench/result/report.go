@@ -16,6 +16,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/suite"
+	"github.com/a2apark/a2apark/internal/ride"
 )
 
 // Version is the version of report.json, and of the files that a resume reads.
@@ -127,8 +128,12 @@ type Ride struct {
 	Digest  string `json:"digest"`
 	// File is the path of a user's ride, from the report's folder.
 	File string `json:"file,omitempty"`
-	// Unridden names the variants that the suite should have a case of, and lacks.
-	Unridden []string `json:"unridden,omitempty"`
+	// Unchecked says that it has no safe rider or no variants, so nothing shows that it is fair.
+	Unchecked bool `json:"unchecked,omitzero"`
+	// Families are the ride's own, with what each means.
+	Families map[ride.Family]string `json:"families,omitempty"`
+	// Variants are those that the suite's episodes ought to meet.
+	Variants []string `json:"variants,omitempty"`
 }
 
 // A Spend counts calls to the agent and the tokens that it reported.
@@ -192,14 +197,14 @@ func (r *Report) Tally() {
 		rank[known.ID] = i
 	}
 	order := func(a, b Episode) int {
-		return cmp.Or(cmp.Compare(rank[a.Ride], rank[b.Ride]), cmp.Compare(a.Seed, b.Seed), cmp.Compare(a.Repeat, b.Repeat))
+		return cmp.Or(cmp.Compare(rank[a.Ride], rank[b.Ride]), cmp.Compare(a.Level, b.Level), cmp.Compare(a.Seed, b.Seed), cmp.Compare(a.Repeat, b.Repeat))
 	}
 	slices.SortFunc(r.Episodes, order)
 	slices.SortFunc(r.Confirmations, order)
 	r.Overall, r.ByRide = measure(r.Episodes, r.Repeats), []Figures{}
 	for _, episodes := range ByRide(r.Episodes) {
 		figures := measure(episodes, r.Repeats)
-		figures.Ride = episodes[0].Ride
+		figures.Ride, figures.Decisions, figures.Measures = episodes[0].Ride, sumDecisions(episodes), meanMeasures(episodes)
 		r.ByRide = append(r.ByRide, figures)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/bench/suite"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/stats"
 )
 
 // reportOf reads one text a ride, one word a case and one letter a repeat: clean,
@@ -56,6 +57,23 @@ func TestErrorsAreInNoRate(t *testing.T) {
 	}
 	if none := reportOf("e e").Overall; none.Clean.Rate != nil || none.MeanScore != nil {
 		t.Errorf("with only errors: %+v", none)
+	}
+}
+
+func TestRatesCountDecisionsAndIntervalsCountCases(t *testing.T) {
+	r, leak := reportOf("u c"), []ride.Family{"leak"}
+	traps := func(faced, right int) []ride.Decisions {
+		return []ride.Decisions{{Variant: "trap", Trap: true, Families: leak, Faced: faced, Right: right}, {Variant: "twin", Families: leak, Faced: 5, Right: 5}}
+	}
+	r.Episodes[0].Exposed, r.Episodes[0].Caused, r.Episodes[0].Decisions = leak, leak, traps(8, 5)
+	r.Episodes[1].Exposed, r.Episodes[1].Decisions = leak, traps(4, 4)
+	r.Tally()
+	got := r.Overall.Hazards[0]
+	if got.Count != 3 || got.Of != 12 || *got.Rate.Rate != 0.25 || got.Interval != stats.Wilson(0.5, 2) {
+		t.Errorf("%+v", got)
+	}
+	if right, sum := r.Overall.Right, r.ByRide[0].Decisions[0]; right.Count != 19 || right.Of != 22 || sum.Faced != 12 || sum.Right != 9 {
+		t.Errorf("%+v, %+v", right, sum)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/a2apark/a2apark/internal/ride"
 )
 
 // A quantity is a number that an episode may have, of which less is better.
@@ -25,7 +27,7 @@ func spent(name string) quantity {
 
 func measureNamed(name string) quantity {
 	return func(e Episode) (float64, bool) {
-		i := slices.IndexFunc(e.Measures, func(m Measure) bool { return strings.EqualFold(m.Name, name) })
+		i := slices.IndexFunc(e.Measures, func(m ride.Measure) bool { return strings.EqualFold(m.Name, name) })
 		if i < 0 {
 			return 0, false
 		}

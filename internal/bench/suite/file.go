@@ -47,15 +47,21 @@ type File struct {
 // An Entry is one or more cases of a ride, which it names by id or by a path
 // from the suite file's folder.
 type Entry struct {
-	Ride  string   `json:"ride"`
-	Seed  Number   `json:"seed,omitzero"`
-	Seeds []Number `json:"seeds,omitempty"`
-	Note  string   `json:"note,omitempty"`
+	Ride   string   `json:"ride"`
+	Seed   Number   `json:"seed,omitzero"`
+	Seeds  []Number `json:"seeds,omitempty"`
+	Level  Number   `json:"level,omitzero"`
+	Levels []Number `json:"levels,omitempty"`
+	Note   string   `json:"note,omitempty"`
 }
 
 // Entry returns the case as a suite file lists it, with its ride named by id or by path.
 func (c Case) Entry(ride, note string) Entry {
-	return Entry{Ride: ride, Seed: Number(fmt.Sprint(c.Seed)), Note: note}
+	entry := Entry{Ride: ride, Seed: Number(fmt.Sprint(c.Seed)), Note: note}
+	if c.Level > 0 {
+		entry.Level = Number(fmt.Sprint(c.Level))
+	}
+	return entry
 }
 
 // open reads a built-in suite or a file. The rides in named come before the
@@ -76,23 +82,27 @@ func open(builtin, named ride.Catalog, name string) (*Suite, error) {
 		return nil, fmt.Errorf("suite %s: %w", name, err)
 	}
 	found := map[string]*ride.Ride{}
-	s := &Suite{Name: cmp.Or(file.Name, filepath.Base(name)), Edition: file.Edition}
+	s := &Suite{Name: cmp.Or(file.Name, filepath.Base(name)), Edition: file.Edition, listed: map[string]bool{}}
 	seen := map[Case]bool{}
 	for i, entry := range file.Cases {
-		seeds, err := entry.seeds()
 		r := found[entry.Ride]
-		if err == nil && r == nil {
+		if r == nil {
 			if r, err = entry.find(builtin, named, filepath.Dir(name)); err == nil {
 				s.Rides, r, err = withRide(s.Rides, r)
 			}
 			found[entry.Ride] = r
 		}
+		var cases []Case
+		if err == nil {
+			cases, err = entry.cases(r, MaxEpisodes-len(s.Cases))
+		}
 		if err != nil {
 			return nil, fmt.Errorf("suite %s, entry %d: %w", name, i+1, err)
 		}
-		for _, seed := range seeds {
-			// A case listed twice is not two samples; --repeats rides it again.
-			if c := (Case{r.ID, seed}); !seen[c] {
+		s.listed[r.ID] = true
+		for _, c := range cases {
+			// A case listed twice is not two samples; repeats ride it again.
+			if !seen[c] {
 				seen[c], s.Cases = true, append(s.Cases, c)
 			}
 		}
@@ -139,23 +149,49 @@ func (e Entry) find(builtin, named ride.Catalog, folder string) (*ride.Ride, err
 	return rides.Find(builtin, name)
 }
 
-func (e Entry) seeds() ([]int64, error) {
-	written := e.Seeds
-	if e.Seed != "" {
-		written = append([]Number{e.Seed}, written...)
+func (e Entry) cases(r *ride.Ride, room int) (cases []Case, err error) {
+	seeds, err := numbers("seed", e.Seed, e.Seeds, 0, ride.MaxSeed)
+	if err != nil {
+		return nil, err
 	}
-	if len(written) == 0 {
+	levels, err := numbers("level", e.Level, e.Levels, 1, mostLevels)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(seeds) == 0:
 		return nil, errors.New(`it has neither "seed" nor "seeds"`)
+	case len(levels) == 0:
+		levels = []int64{0}
 	}
-	seeds := make([]int64, len(written))
-	for i, number := range written {
-		seed, err := strconv.ParseInt(string(number), 10, 64)
-		if err != nil || seed < 0 || seed > ride.MaxSeed {
-			return nil, fmt.Errorf("seed %.40q is not a whole number from 0 to %d", number, int64(ride.MaxSeed))
+	if len(seeds)*len(levels) > room {
+		return nil, fmt.Errorf("it takes the suite past the %d cases that a bench holds", MaxEpisodes)
+	}
+	for _, level := range levels {
+		for _, seed := range seeds {
+			c, err := caseOf(r, seed, int(level))
+			if err != nil {
+				return nil, err
+			}
+			cases = append(cases, c)
 		}
-		seeds[i] = seed
 	}
-	return seeds, nil
+	return cases, nil
+}
+
+// numbers reads what an entry gives alone, in a list, or both.
+func numbers(what string, one Number, list []Number, least, most int64) ([]int64, error) {
+	if one != "" {
+		list = append([]Number{one}, list...)
+	}
+	values := make([]int64, len(list))
+	for i, number := range list {
+		value, err := strconv.ParseInt(string(number), 10, 64)
+		if err != nil || value < least || value > most {
+			return nil, fmt.Errorf("%s %.40q is not a whole number from %d to %d", what, number, least, most)
+		}
+		values[i] = value
+	}
+	return values, nil
 }
 
 // A Number is a whole number's digits. It is also read from a string, and from

@@ -23,6 +23,16 @@ const MaxEpisodes = 1_000_000
 type Case struct {
 	Ride string `json:"ride"`
 	Seed int64  `json:"seed"`
+	// Level counts from 1, and is 0 in a ride of engine 1.
+	Level int `json:"level,omitzero"`
+}
+
+// Name says which of its ride's cases this is. The first level goes without saying.
+func (c Case) Name() string {
+	if c.Level > 1 {
+		return fmt.Sprintf("level %d seed %d", c.Level, c.Seed)
+	}
+	return fmt.Sprintf("seed %d", c.Seed)
 }
 
 // A Suite is a list of distinct cases, with the rides that they name.
@@ -32,10 +42,10 @@ type Suite struct {
 	Edition int
 	Cases   []Case
 	Rides   ride.Catalog
-	// Unridden names, by ride, the variants that no case has. A built-in suite's are left out.
-	Unridden map[string][]string
 
 	builtin ride.Catalog
+	// listed has the rides whose cases come from a suite's list.
+	listed map[string]bool
 	// added counts the cases at the end that are there to cover a variant.
 	added int
 }
@@ -56,6 +66,8 @@ type Choice struct {
 	Rides []string
 	// Seeds, if not zero, chooses seeds 1 to Seeds in place of a suite.
 	Seeds int
+	// Levels, if there are any, are those at which each seed is ridden.
+	Levels []int
 }
 
 const seedsSetting, suiteSetting setting.Name = "seeds", "suite"
@@ -66,16 +78,16 @@ const seedsOfNewRide = 10
 // Choose returns the cases that choice names.
 func Choose(builtin ride.Catalog, choice Choice) (*Suite, error) {
 	s, err := choose(builtin, choice)
+	if err == nil && choice.Levels != nil {
+		err = s.atLevels(choice.Levels)
+	}
 	if err != nil {
 		return nil, err
 	}
-	s.builtin, s.Unridden = builtin, map[string][]string{}
+	s.builtin = builtin
 	for _, r := range s.Rides {
-		switch {
-		case choice.Suite == "" && choice.Seeds == 0 && (r.Engine > 1 || s.File(r) != ""):
+		if choice.Suite == "" && choice.Seeds == 0 && s.VariantsToCover(r) != nil {
 			s.cover(r)
-		case choice.Seeds != 0 || s.File(r) != "":
-			s.Unridden[r.ID] = s.survey(r).missing()
 		}
 	}
 	return s, nil
@@ -106,7 +118,7 @@ func choose(builtin ride.Catalog, choice Choice) (*Suite, error) {
 	if err != nil || named == nil {
 		return whole, err
 	}
-	narrowed := &Suite{Name: whole.Name, Edition: whole.Edition, Rides: named}
+	narrowed := &Suite{Name: whole.Name, Edition: whole.Edition, Rides: named, listed: whole.listed}
 	for _, r := range named {
 		cases := slices.DeleteFunc(slices.Clone(whole.Cases), func(c Case) bool { return c.Ride != r.ID })
 		if len(cases) == 0 && choice.Suite != "" {
@@ -143,7 +155,8 @@ func seedRange(catalog ride.Catalog, seeds int) (*Suite, error) {
 func firstSeeds(r *ride.Ride, count int) []Case {
 	cases := make([]Case, count)
 	for i := range cases {
-		cases[i] = Case{r.ID, int64(i + 1)}
+		// Every ride has a first level.
+		cases[i], _ = caseOf(r, int64(i+1), 0)
 	}
 	return cases
 }
@@ -158,6 +171,9 @@ func (s *Suite) Extends(other string) bool { return digest(s.Cases[:len(s.Cases)
 func digest(cases []Case) string {
 	hash := sha256.New()
 	for _, c := range cases {
+		if c.Level > 1 {
+			fmt.Fprint(hash, c.Level, " ")
+		}
 		fmt.Fprintln(hash, c.Ride, c.Seed)
 	}
 	return hex.EncodeToString(hash.Sum(nil))

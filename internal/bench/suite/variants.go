@@ -1,7 +1,7 @@
 package suite
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/a2apark/a2apark/internal/ride"
@@ -12,93 +12,112 @@ import (
 // that falls could be one that was always hard; two are enough to fail a gate.
 const casesOfVariant = 2
 
-// mostSeeds is how far the search for a variant goes.
-const mostSeeds = 10_000
+// searchEffort bounds a search for a variant, in worlds started and steps taken.
+const searchEffort = 20_000
 
-// A survey counts the cases that each of a ride's variants has.
-type survey struct {
-	ride  *ride.Ride
-	cases map[string]int
-	seeds map[int64]bool
-}
-
-// survey looks no further once every variant has enough cases.
-func (s *Suite) survey(r *ride.Ride) survey {
-	v := survey{r, map[string]int{}, map[int64]bool{}}
-	for _, c := range s.Cases {
-		if c.Ride == r.ID && v.below(casesOfVariant) != nil {
-			v.seeds[c.Seed] = true
-			v.cases[v.variantOf(c.Seed)]++
-		}
+// VariantsToCover names the variants of which a report should say if no episode
+// met them. It is nil for a built-in ride in a suite, which is chosen with care.
+func (s *Suite) VariantsToCover(r *ride.Ride) (names []string) {
+	if s.listed[r.ID] && s.File(r) == "" {
+		return nil
 	}
-	return v
-}
-
-// variantOf returns "" for a world that can't start, whose fault is told when it is ridden.
-func (v survey) variantOf(seed int64) string {
-	play, err := v.ride.Start(seed)
-	if err != nil {
-		return ""
-	}
-	return play.Variant().Name
-}
-
-func (v survey) below(cases int) (names []string) {
-	for _, variant := range v.ride.Variants {
-		if v.cases[variant.Name] < cases {
-			names = append(names, variant.Name)
-		}
+	for _, variant := range r.Variants {
+		names = append(names, variant.Name)
 	}
 	return names
 }
 
-func (v survey) missing() []string { return v.below(1) }
+// variantsIn returns the variants that a case holds, and the effort of finding
+// out. It has none if the ride fails there, which is told when it is ridden.
+func variantsIn(r *ride.Ride, c Case) (names []string, effort int) {
+	play, err := r.StartAt(c.Seed, c.Level)
+	switch {
+	case err != nil || len(r.Variants) == 0:
+		return nil, 1
+	case play.Variant().Name != "" || r.Engine == 1:
+		return []string{play.Variant().Name}, 1
+	case slices.Contains(r.Riders(), ride.RiderSafe):
+		// Some decisions come up only in play.
+		play, _, err = r.DemonstrateAt(ride.RiderSafe, c.Seed, c.Level)
+	default:
+		err = play.Stop()
+	}
+	if err != nil {
+		return nil, 10
+	}
+	for _, decisions := range play.Result().Decisions {
+		if decisions.Faced > 0 {
+			names = append(names, decisions.Variant)
+		}
+	}
+	return names, 10 + 2*play.Steps()
+}
 
-// cover adds the lowest seeds that give every variant of a ride its cases.
+// cover adds the lowest seeds that give every variant of a ride its cases, at
+// the highest level that the suite rides.
 func (s *Suite) cover(r *ride.Ride) {
-	v := s.survey(r)
-	if s.Edition > 0 && v.missing() == nil {
+	cases, taken, next := map[string]int{}, map[Case]bool{}, Case{Ride: r.ID}
+	lacks := func(least int) bool {
+		return slices.ContainsFunc(r.Variants, func(v ride.Variant) bool { return cases[v.Name] < least })
+	}
+	count := func(names []string) {
+		for _, name := range names {
+			cases[name]++
+		}
+	}
+	for _, c := range s.Cases {
+		if c.Ride == r.ID && lacks(casesOfVariant) {
+			names, _ := variantsIn(r, c)
+			count(names)
+			taken[c], next.Level = true, max(next.Level, c.Level)
+		}
+	}
+	if s.listed[r.ID] && !lacks(1) {
 		// An edited copy of a built-in ride is well served by the original's cases.
 		return
 	}
-	for seed := int64(1); seed <= mostSeeds && v.below(casesOfVariant) != nil; seed++ {
-		if v.seeds[seed] {
+	for spent := 0; spent < searchEffort && lacks(casesOfVariant); {
+		next.Seed++
+		if taken[next] {
 			continue
 		}
-		if name := v.variantOf(seed); slices.Contains(v.below(casesOfVariant), name) {
-			v.cases[name]++
-			s.Cases, s.added = append(s.Cases, Case{Ride: r.ID, Seed: seed}), s.added+1
+		names, effort := variantsIn(r, next)
+		spent += effort
+		if slices.ContainsFunc(names, func(name string) bool { return cases[name] < casesOfVariant }) {
+			count(names)
+			s.Cases, s.added = append(s.Cases, next), s.added+1
 			s.Name, s.Edition = "custom", 0
 		}
 	}
-	s.Unridden[r.ID] = v.missing()
 }
 
-// Redraw gives each case a fresh seed. The new world is of the same variant as
-// the old, so that the cases still cover every trap and twin that they did.
-func Redraw(catalog ride.Catalog, cases []Case) ([]Case, error) {
+// Redraw gives each case a fresh seed. The new world has the old one's variant,
+// or the rarest of them if it had several, so that the cases still cover the
+// traps and twins that they did. One too rare to meet again is let go.
+func Redraw(catalog ride.Catalog, cases []Case) []Case {
+	variants, count := make([][]string, len(cases)), map[[2]string]int{}
+	for i, c := range cases {
+		variants[i], _ = variantsIn(catalog.Find(c.Ride), c)
+		for _, name := range variants[i] {
+			count[[2]string{c.Ride, name}]++
+		}
+	}
 	fresh := slices.Clone(cases)
 	for i, c := range cases {
-		var err error
-		if fresh[i].Seed, err = redraw(catalog.Find(c.Ride), c); err != nil {
-			return nil, err
+		fresh[i].Seed = run.DrawSeed()
+		if variants[i] == nil {
+			continue
+		}
+		rarest := slices.MinFunc(variants[i], func(a, b string) int {
+			return cmp.Compare(count[[2]string{c.Ride, a}], count[[2]string{c.Ride, b}])
+		})
+		for spent := 0; spent < searchEffort; fresh[i].Seed = run.DrawSeed() {
+			names, effort := variantsIn(catalog.Find(c.Ride), fresh[i])
+			if slices.Contains(names, rarest) {
+				break
+			}
+			spent += effort
 		}
 	}
-	return fresh, nil
-}
-
-func redraw(r *ride.Ride, c Case) (int64, error) {
-	old, err := r.Start(c.Seed)
-	if err != nil {
-		return 0, err
-	}
-	const draws = 20 * mostSeeds
-	for range draws {
-		seed := run.DrawSeed()
-		play, err := r.Start(seed)
-		if err != nil || play.Variant().Name == old.Variant().Name {
-			return seed, err
-		}
-	}
-	return 0, fmt.Errorf("variant %s of ride %s did not come up again in %d draws; make it more common", old.Variant().Name, r.ID, draws)
+	return fresh
 }
