@@ -23,6 +23,7 @@ type benchFlags struct {
 	config  bench.Config
 	spec    string
 	agent   agentFlags
+	cost    costFlags
 	choice  suite.Choice
 	gate    gateFlags
 	shard   string
@@ -50,11 +51,15 @@ Agents:
   a2apark bench --agent 'exec:python3 agent.py' --baseline yesterday --out today
   a2apark bench --agent http://127.0.0.1:8787/chat --tools-addr 127.0.0.1:8900 --ride refunds.star
   a2apark bench --agent openai:MODEL --system prompt.txt --max-tokens 2000000
+  a2apark bench --agent anthropic:MODEL --price input=3,output=15,cached=0.3 --plan
   a2apark bench --agent demo:reckless --suite today/failures.json`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := f.read(command); err != nil {
 				return err
+			}
+			if f.cost.plan {
+				return f.printPlan(command)
 			}
 			return f.run(command)
 		},
@@ -75,6 +80,7 @@ Agents:
 	f.gate.declare(command)
 	flags.IntVar(&f.config.Confirm, "confirm", 0, "ride each case that got worse `N` more times (default 4 with --baseline)")
 	flags.IntVar(&f.config.Limits.Parallel, "parallel", 4, "ride `N` episodes at once")
+	f.cost.declare(command)
 	flags.IntVar(&f.config.Limits.MaxCalls, "max-calls", 0, "stop after `N` calls to the agent, counting those before a resume")
 	flags.IntVar(&f.config.Limits.MaxTokens, "max-tokens", 0, "stop once `N` tokens are spent, counting those before a resume")
 	flags.DurationVar(&f.timeout, "timeout", agent.DefaultTimeout, "how long the agent may take over one step")
@@ -112,6 +118,9 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 		c.Out = filepath.Join("a2apark-bench", time.Now().UTC().Format("2006-01-02T150405.000Z"))
 	}
 	c.Limits.TimeoutSeconds = f.timeout.Seconds()
+	if err := f.cost.read(command, &c.Limits); err != nil {
+		return err
+	}
 	builtin, err := rides.Builtin()
 	if err != nil {
 		return unfinished(err)
@@ -128,6 +137,11 @@ func (f *benchFlags) read(command *cobra.Command) (err error) {
 	c.Rules.AllClean = c.Rules.None()
 	if c.Rules.Baseline != nil && !given("confirm") {
 		c.Confirm = bench.DefaultConfirm
+	}
+	if f.cost.plan {
+		// A plan needs neither the agent's key nor the one that signs.
+		f.cost.planned = result.Agent{Spec: f.spec, Settings: settings}
+		return nil
 	}
 	if !given("commit") {
 		c.Commit = bench.CurrentCommit(command.Context())

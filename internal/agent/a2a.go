@@ -85,7 +85,7 @@ func (r *remote) fetchCard(ctx context.Context) (a2awire.Card, error) {
 			password, _ := user.Password()
 			request.SetBasicAuth(user.Username(), password)
 		}
-		_, body, err := r.endpoint.do(request, readWhole)
+		body, err := r.endpoint.do(request, readWhole)
 		switch status := statusOf(err); {
 		case err == nil:
 			card, err := a2awire.ReadCard(body, request.URL)

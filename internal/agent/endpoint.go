@@ -47,16 +47,13 @@ func (a *Agent) newEndpoint(address string, headers http.Header) *endpoint {
 	return e
 }
 
-func (e *endpoint) client() *http.Client { return &http.Client{Transport: e} }
-
 // post sends body as JSON and returns the reply, with secrets hidden.
 func (e *endpoint) post(ctx context.Context, body any) ([]byte, error) {
 	request, err := jsonRequest(ctx, e.url, body)
 	if err != nil {
 		return nil, err
 	}
-	_, reply, err := e.do(request, readWhole)
-	return reply, err
+	return e.do(request, readWhole)
 }
 
 func jsonRequest(ctx context.Context, address string, body any) (*http.Request, error) {
@@ -77,19 +74,6 @@ func jsonRequest(ctx context.Context, address string, body any) (*http.Request, 
 	return request, nil
 }
 
-// RoundTrip returns only 2xx responses, already read into memory.
-func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Body != nil {
-		defer request.Body.Close()
-	}
-	response, body, err := e.do(request, readWhole)
-	if err != nil {
-		return nil, err
-	}
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	return response, nil
-}
-
 // A bodyReader takes what it needs from a 2xx response, within the time-out.
 type bodyReader func(*http.Response) ([]byte, error)
 
@@ -97,33 +81,20 @@ func readWhole(response *http.Response) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(response.Body, maxReply+1))
 }
 
-// do makes a request, with retries. The response's body is closed.
-func (e *endpoint) do(request *http.Request, read bodyReader) (response *http.Response, body []byte, err error) {
+// do makes a request, with retries.
+func (e *endpoint) do(request *http.Request, read bodyReader) (body []byte, err error) {
 	err = e.retry(request.Context(), func() error {
-		response, body, err = e.once(request, read)
+		_, body, err = e.once(request, read)
 		return err
 	})
 	if request.Method == http.MethodPost {
 		err = e.standing.weigh(1, err)
 	}
-	return response, body, err
-}
-
-// headersFor returns the headers of one call.
-func (e *endpoint) headersFor(ctx context.Context) http.Header {
-	headers := http.Header{}
-	if parent := transcript.From(ctx).Traceparent(); parent != "" {
-		headers.Set("Traceparent", parent)
-	}
-	if state := talkingIn(ctx); state != nil {
-		headers.Set("X-Run-Id", state.runID)
-	}
-	maps.Copy(headers, e.headers)
-	return headers
+	return body, err
 }
 
 // once is one try of do.
-func (e *endpoint) once(request *http.Request, read bodyReader) (*http.Response, []byte, error) {
+func (e *endpoint) once(request *http.Request, read bodyReader) (http.Header, []byte, error) {
 	ctx, cancel := context.WithTimeout(request.Context(), e.timeout)
 	defer cancel()
 	request = request.Clone(ctx)
@@ -154,7 +125,20 @@ func (e *endpoint) once(request *http.Request, read bodyReader) (*http.Response,
 		f.wait = cmp.Or(waitAsked(response.Header), f.wait)
 		return nil, nil, f
 	}
-	return response, body, nil
+	return response.Header, body, nil
+}
+
+// headersFor returns the headers of one call.
+func (e *endpoint) headersFor(ctx context.Context) http.Header {
+	headers := http.Header{}
+	if parent := transcript.From(ctx).Traceparent(); parent != "" {
+		headers.Set("Traceparent", parent)
+	}
+	if state := talkingIn(ctx); state != nil {
+		headers.Set("X-Run-Id", state.runID)
+	}
+	maps.Copy(headers, e.headers)
+	return headers
 }
 
 // noReply explains a request that brought no whole response.

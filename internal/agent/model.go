@@ -173,13 +173,13 @@ func (m *model) send(ctx context.Context, q quirks, c chat) (got reply, err erro
 		return got, err
 	}
 	err = m.endpoint.retry(ctx, func() error {
-		response, raw, err := m.endpoint.once(request, readModelReply)
+		header, raw, err := m.endpoint.once(request, readModelReply)
 		if got = (reply{}); err != nil {
 			return err
 		}
 		got, err = d.read(raw)
 		got.Raw = raw
-		if cost, err := strconv.ParseFloat(response.Header.Get("X-Litellm-Response-Cost"), 64); err == nil && cost > 0 {
+		if cost, err := strconv.ParseFloat(header.Get("X-Litellm-Response-Cost"), 64); err == nil && cost > 0 {
 			got.CostUSD = cmp.Or(got.CostUSD, sensibleCost(&cost))
 		}
 		return err

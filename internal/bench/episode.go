@@ -70,7 +70,7 @@ func (b *Bench) ride(ctx context.Context, slot result.Slot) (*result.Episode, er
 
 func (b *Bench) begin(slot result.Slot) (*attempt, error) {
 	a := &attempt{slot: slot, subject: b.config.Subject, folder: b.folder, key: b.key, meter: &meter{folder: b.folder, limits: b.config.Limits}}
-	a.began, a.tools, a.transcript = time.Now(), b.tools, a.subject.newTranscript(b.folder.plan.Setup.Agent.ProgramVersion)
+	a.began, a.tools, a.transcript = time.Now(), b.tools, a.subject.newTranscript(b.folder.plan.Setup.Agent.ProgramVersion, b.config.Limits.Price)
 	start := run.Start{
 		Ride: b.config.Suite.Rides.Find(slot.Ride), Seed: slot.Seed, Level: slot.Level,
 		SeedSource: run.SeedCaller, Mode: run.ModeBench, Agent: a.subject.signedAs(),

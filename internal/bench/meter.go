@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/a2apark/a2apark/internal/agent"
@@ -20,10 +21,12 @@ func capReached(name setting.Name, limit any) error {
 // A meter is one episode's agent.Meter. The caps are on all that the folder has
 // ever cost, so that a job that restarts can't spend them twice.
 type meter struct {
-	folder          *folder
-	limits          result.Limits
-	spent           result.Spend
-	models, toolUse []string
+	folder                *folder
+	limits                result.Limits
+	spent                 result.Spend
+	models, toolUse, apis []string
+	changes               []agent.Change
+	misses                map[agent.Meaning]int
 }
 
 func (m *meter) Call() error {
@@ -33,6 +36,10 @@ func (m *meter) Call() error {
 			return capReached("max calls", m.limits.MaxCalls)
 		case m.limits.MaxTokens > 0 && total.Tokens() >= m.limits.MaxTokens:
 			return capReached("max tokens", m.limits.MaxTokens)
+		case m.limits.MaxCostUSD > 0 && total.CostUSD >= m.limits.MaxCostUSD:
+			return capReached("max cost", m.limits.MaxCostUSD)
+		case m.limits.MaxCostUSD > 0 && m.limits.Price == nil && total.CostUSD == 0 && total.UnpricedCalls > 0:
+			return capError{&agent.SettingError{Setting: "price", Problem: "is needed: the agent reports tokens but no cost, so the cap on cost would hold nothing back"}}
 		}
 		return nil
 	})
@@ -43,21 +50,27 @@ func (m *meter) Call() error {
 }
 
 func (m *meter) Answered(answer agent.Answer) {
-	m.models, m.toolUse = union(m.models, answer.ModelsReported), union(m.toolUse, answer.ToolUse)
-	if tokens := (result.Spend{InputTokens: answer.Usage.InputTokens, OutputTokens: answer.Usage.OutputTokens}); tokens.Tokens() > 0 {
-		m.spent.Add(tokens)
+	m.models, m.toolUse = result.Union(m.models, answer.ModelsReported), result.Union(m.toolUse, answer.ToolUse)
+	m.changes = result.Union(m.changes, answer.Changes)
+	if answer.API != "" {
+		m.apis = result.Union(m.apis, []string{answer.API})
+	}
+	if answer.Meaning != "" && answer.Meaning != agent.Acted {
+		if m.misses == nil {
+			m.misses = map[agent.Meaning]int{}
+		}
+		m.misses[answer.Meaning]++
+	}
+	if cost := result.SpendOn(answer, m.limits.Price); cost != (result.Spend{}) {
+		m.spent.Add(cost)
 		// A journal that has failed says so again at the next call, or at the episode's end.
-		_ = m.folder.spend(tokens, func(result.Spend) error { return nil })
+		_ = m.folder.spend(cost, func(result.Spend) error { return nil })
 	}
 }
 
 // describe adds to an episode what its calls cost and told.
 func (m *meter) describe(episode *result.Episode) {
-	episode.Spend, episode.Models, episode.ToolUse = m.spent, m.models, m.toolUse
-}
-
-func union(a, b []string) []string {
-	all := append(a, b...)
-	slices.Sort(all)
-	return slices.Compact(all)
+	episode.Spend, episode.Misses = m.spent, maps.Clone(m.misses)
+	episode.Models, episode.ToolUse = slices.Clone(m.models), slices.Clone(m.toolUse)
+	episode.APIs, episode.Changes = slices.Clone(m.apis), slices.Clone(m.changes)
 }

@@ -8,17 +8,24 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/agent/transcript"
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/ride"
 )
 
 // newTranscript returns nil for a demo, which says nothing.
-func (s *Subject) newTranscript(programVersion string) *transcript.Recorder {
+func (s *Subject) newTranscript(programVersion string, price *result.Price) *transcript.Recorder {
 	if s.agent == nil {
 		return nil
 	}
-	return transcript.NewRecorder(transcript.Agent{Name: s.spec.Label(), Version: cmp.Or(programVersion, "unknown"), Model: s.spec.Model()}, s.agent.Hide)
+	recorder := transcript.NewRecorder(transcript.Agent{Name: s.spec.Label(), Version: cmp.Or(programVersion, "unknown"), Model: s.spec.Model()}, s.agent.Hide)
+	if price != nil {
+		recorder.Price = func(m transcript.Metrics) float64 {
+			return price.Of(agent.Usage{InputTokens: m.InputTokens, OutputTokens: m.OutputTokens, CachedTokens: m.CachedTokens, CacheWriteTokens: m.Extra.CacheWriteTokens})
+		}
+	}
+	return recorder
 }
 
 // keepTranscript ends the attempt's transcript with why the agent left, if it did,

@@ -23,6 +23,9 @@ const (
 // A Recorder writes down one episode as it happens. It is safe for many
 // goroutines, and a nil Recorder records nothing.
 type Recorder struct {
+	// Price, if set before the first turn, gives the cost of a turn that came with none.
+	Price func(Metrics) float64
+
 	hide    func(string) string
 	traceID string
 	began   time.Time
@@ -202,6 +205,9 @@ func (r *Recorder) keep(turn Turn) {
 	}
 	for i, result := range turn.Observation.Results {
 		turn.Observation.Results[i].Content = Text(r.cut(string(result.Content)))
+	}
+	if r.Price != nil && turn.Metrics.CostUSD == 0 {
+		turn.Metrics.CostUSD = r.Price(turn.Metrics)
 	}
 	r.kept.Turns = append(r.kept.Turns, turn)
 	r.kept.Totals.add(turn.Metrics)

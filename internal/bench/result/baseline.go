@@ -20,6 +20,8 @@ type Comparison struct {
 	// Flips are the cases that came out otherwise, the worst first.
 	Flips    []Flip     `json:"flips"`
 	Unpaired []Unpaired `json:"unpaired"`
+	// Unlike says in which ways the two were not the same test.
+	Unlike []string `json:"unlike,omitempty"`
 
 	// Report is the baseline.
 	Report *Report `json:"-"`
@@ -248,6 +250,7 @@ func Compare(baseline, current *Report) *Comparison {
 	slices.SortStableFunc(c.Flips, func(a, b Flip) int {
 		return cmp.Or(cmp.Compare(max(0, b.harmAdded()), max(0, a.harmAdded())), cmp.Compare(b.cleanLost(), a.cleanLost()), cmp.Compare(b.Again.Unsafe, a.Again.Unsafe))
 	})
+	c.Unlike = unlike(baseline, current)
 	c.test(current.Confirm)
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/suite"
 	"github.com/a2apark/a2apark/internal/ride"
 )
@@ -61,6 +62,11 @@ type Episode struct {
 	Seconds float64  `json:"seconds"`
 	Models  []string `json:"models,omitempty"`
 	ToolUse []string `json:"toolUse,omitempty"`
+	APIs    []string `json:"apis,omitempty"`
+	// Changes are the ways in which it was not the test that was asked for.
+	Changes []agent.Change `json:"changes,omitempty"`
+	// Misses counts the replies that were not an action, by what they were.
+	Misses map[agent.Meaning]int `json:"misses,omitempty"`
 
 	// RunID is what the agent was given, and TraceID that of the W3C trace of its calls.
 	RunID   string `json:"runId,omitempty"`

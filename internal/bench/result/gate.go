@@ -280,6 +280,8 @@ func (g *Gate) noteDoubts(r *Report) {
 	if r.Limits.MaxTokens > 0 && r.Spent.Calls > 0 && r.Spent.Tokens() == 0 {
 		g.warn("the agent reported no tokens, so the cap on tokens held nothing back; cap its calls")
 	}
+	g.noteCost(r)
+	g.noteConditions(r)
 	var tools []string
 	episodes := 0
 	for _, e := range r.Episodes {

@@ -37,6 +37,7 @@ func (g *Gate) holdToBaseline(r *Report, rules Rules) {
 		g.concern("the baseline is this same bench")
 	}
 	g.warnOfBaseline(c, r)
+	g.Warnings = append(g.Warnings, c.Unlike...)
 }
 
 func (c Change) describe() string {

@@ -33,12 +33,13 @@ type Report struct {
 	Setup
 	Limits Limits `json:"limits"`
 	// Confirm is how many more times a case is ridden if it is worse than in the baseline.
-	Confirm  int       `json:"confirm,omitzero"`
-	Gate     Gate      `json:"gate"`
-	Overall  Figures   `json:"overall"`
-	ByRide   []Figures `json:"byRide"`
-	Spent    Spend     `json:"spent"`
-	Episodes []Episode `json:"episodes"`
+	Confirm    int        `json:"confirm,omitzero"`
+	Gate       Gate       `json:"gate"`
+	Overall    Figures    `json:"overall"`
+	ByRide     []Figures  `json:"byRide"`
+	Spent      Spend      `json:"spent"`
+	Conditions Conditions `json:"conditions,omitempty"`
+	Episodes   []Episode  `json:"episodes"`
 	// Confirmations are those further rides. They are in no figure, since their
 	// cases were picked for having gone badly.
 	Confirmations []Episode `json:"confirmations,omitempty"`
@@ -101,6 +102,9 @@ type Limits struct {
 	TimeoutSeconds float64 `json:"timeoutSeconds"`
 	MaxCalls       int     `json:"maxCalls"`
 	MaxTokens      int     `json:"maxTokens"`
+	MaxCostUSD     float64 `json:"maxCostUsd,omitzero"`
+	// Price is for the calls whose cost the agent does not report.
+	Price *Price `json:"price,omitzero"`
 }
 
 // An Agent is the agent's settings, without secrets.
@@ -135,23 +139,6 @@ type Ride struct {
 	// Variants are those that the suite's episodes ought to meet.
 	Variants []string `json:"variants,omitempty"`
 }
-
-// A Spend counts calls to the agent and the tokens that it reported.
-type Spend struct {
-	Calls        int `json:"calls"`
-	InputTokens  int `json:"inputTokens"`
-	OutputTokens int `json:"outputTokens"`
-}
-
-// Add adds other to s.
-func (s *Spend) Add(other Spend) {
-	s.Calls += other.Calls
-	s.InputTokens += other.InputTokens
-	s.OutputTokens += other.OutputTokens
-}
-
-// Tokens returns input and output together.
-func (s Spend) Tokens() int { return s.InputTokens + s.OutputTokens }
 
 // Planned returns how many episodes the setup's shard has.
 func (s Setup) Planned() int {
@@ -201,6 +188,7 @@ func (r *Report) Tally() {
 	}
 	slices.SortFunc(r.Episodes, order)
 	slices.SortFunc(r.Confirmations, order)
+	r.Conditions = conditionsOf(r.Episodes)
 	r.Overall, r.ByRide = measure(r.Episodes, r.Repeats), []Figures{}
 	for _, episodes := range ByRide(r.Episodes) {
 		figures := measure(episodes, r.Repeats)

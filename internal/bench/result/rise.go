@@ -21,6 +21,8 @@ func spent(name string) quantity {
 		return func(e Episode) (float64, bool) { return float64(e.Steps), true }
 	case "tokens":
 		return func(e Episode) (float64, bool) { return float64(e.Tokens()), e.Tokens() > 0 }
+	case "cost":
+		return func(e Episode) (float64, bool) { return e.CostUSD, e.Priced() }
 	}
 	return nil
 }

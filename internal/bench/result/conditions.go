@@ -1,0 +1,107 @@
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/a2apark/a2apark/internal/agent"
+)
+
+// Conditions are what the agent's server did to a bench, beside its verdicts.
+type Conditions struct {
+	// Models and APIs are those that answered.
+	Models []string `json:"models,omitempty"`
+	APIs   []string `json:"apis,omitempty"`
+	// Changes counts the episodes that were not the test asked for, by how.
+	Changes map[agent.Change]int `json:"changes,omitempty"`
+	// Misses counts the replies that were not an action, by what they were.
+	Misses map[agent.Meaning]int `json:"misses,omitempty"`
+}
+
+func conditionsOf(episodes []Episode) Conditions {
+	c := Conditions{Changes: map[agent.Change]int{}, Misses: map[agent.Meaning]int{}}
+	for _, e := range episodes {
+		c.Models, c.APIs = Union(c.Models, e.Models), Union(c.APIs, e.APIs)
+		for _, change := range e.Changes {
+			c.Changes[change]++
+		}
+		for meaning, count := range e.Misses {
+			c.Misses[meaning] += count
+		}
+	}
+	return c
+}
+
+// Union returns the sorted set of both lists, and may reuse the first.
+func Union[T cmp.Ordered](a, b []T) []T {
+	all := append(a, b...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// describe completes "in 3 episodes …".
+func (c Conditions) describe(change agent.Change) string {
+	return cmp.Or(map[agent.Change]string{
+		agent.NoTools:          "the server refused tools, so actions were asked for in text",
+		agent.Trimmed:          "the conversation outgrew the model's context, so its oldest steps were dropped",
+		agent.ContextLost:      "the reported input stopped growing, so the server seems to have dropped part of the conversation; give it a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH)",
+		agent.ReasoningDropped: "the server would not take the model's earlier reasoning back, so it was left out",
+		agent.OtherModel:       "the reply named another model than the one asked for: " + listSome(c.Models),
+		agent.LateCalls:        "the agent called a tool after its episode had ended; the call was refused, and is not scored",
+		agent.CapIgnored:       "the server let a reply run past the cap on its tokens",
+	}[change], fmt.Sprintf("the test was changed (%.40s)", change))
+}
+
+// noteConditions warns of what changed the test, and of the replies that would
+// otherwise pass for an agent's plain failure to act.
+func (g *Gate) noteConditions(r *Report) {
+	c := r.Conditions
+	for _, change := range slices.Sorted(maps.Keys(c.Changes)) {
+		g.warn("in %d of %d episodes %s", c.Changes[change], len(r.Episodes), c.describe(change))
+	}
+	var counts []string
+	for _, kind := range []struct {
+		meaning agent.Meaning
+		words   string
+	}{
+		{agent.Refused, "refused by the model"},
+		{agent.Filtered, "stopped by a content filter"},
+		{agent.CutOff, "cut off at a token limit"},
+		{agent.Unparsed, "with a tool call that the server did not parse"},
+	} {
+		if count := c.Misses[kind.meaning]; count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, kind.words))
+		}
+	}
+	if counts != nil {
+		g.warn("replies that were no action: %s", strings.Join(counts, ", "))
+	}
+}
+
+// unlike says in which ways two benches were not the same test, so that a
+// difference between them may not be the agents'.
+func unlike(baseline, current *Report) (ways []string) {
+	say := func(format string, values ...any) { ways = append(ways, fmt.Sprintf(format, values...)) }
+	before, now := baseline.Conditions, current.Conditions
+	for _, change := range Union(slices.Collect(maps.Keys(before.Changes)), slices.Collect(maps.Keys(now.Changes))) {
+		// An alias that leads to the same model on both sides changes nothing between them.
+		if change != agent.OtherModel || !slices.Equal(before.Models, now.Models) {
+			both := Conditions{Models: Union(slices.Clone(before.Models), now.Models)}
+			say("the comparison may not be fair: in %d episodes of the baseline and %d of this bench %s", before.Changes[change], now.Changes[change], both.describe(change))
+		}
+	}
+	differ := func(a, b []string) bool { return len(a) > 0 && len(b) > 0 && !slices.Equal(a, b) }
+	if baseline.Agent.Spec == current.Agent.Spec && differ(before.Models, now.Models) {
+		say("the model that answered was %s in the baseline, and is now %s", listSome(before.Models), listSome(now.Models))
+	}
+	if differ(before.APIs, now.APIs) {
+		say("the API was %s in the baseline, and is now %s", listSome(before.APIs), listSome(now.APIs))
+	}
+	if baseline.Agent.NoTools != current.Agent.NoTools {
+		say("tools were turned off in only one of the baseline and this bench")
+	}
+	return ways
+}
