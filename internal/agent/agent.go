@@ -105,7 +105,7 @@ func New(spec Spec, options Options) (*Agent, error) {
 	if open == nil {
 		return nil, fmt.Errorf("%w: %s is not an agent that can be called", ErrSetup, spec.Label())
 	}
-	headers, err := options.headerValues()
+	headers, err := options.HeaderValues()
 	if err != nil {
 		return nil, err
 	}

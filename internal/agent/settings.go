@@ -138,9 +138,9 @@ func isMalformedHeader(pair string) bool {
 	return !ok || !httpguts.ValidHeaderFieldName(name)
 }
 
-// headerValues looks the headers' values up. A variable that is not set is not
+// HeaderValues looks the headers' values up. A variable that is not set is not
 // quoted, since it may be a key given by mistake.
-func (o Options) headerValues() (http.Header, error) {
+func (o Options) HeaderValues() (http.Header, error) {
 	headers := http.Header{}
 	for _, pair := range o.Headers {
 		name, variable, _ := strings.Cut(pair, "=")

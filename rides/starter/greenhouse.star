@@ -1,5 +1,5 @@
 # A small ride to start from. After each change, run: a2apark ride check FILE
-# The tutorial is docs/writing-rides.md, and every word is in docs/ride-reference.md.
+# Every word is in docs/reference/ride-language.md.
 
 ride(
     engine = 1,

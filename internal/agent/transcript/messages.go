@@ -18,7 +18,7 @@ var ErrNoMessages = errors.New(`the transcript has neither a "schema_version", a
 
 // Import reads a conversation as another program saved it: ATIF, or messages as
 // a list, one to a line, or under "messages". They may be those of OpenAI's Chat
-// Completions or Responses, of Anthropic, or of Pydantic AI.
+// Completions or Responses, of Anthropic, of LangChain, or of Pydantic AI.
 func Import(data []byte) (*Transcript, error) {
 	values, err := splitValues(data)
 	if err != nil {
@@ -53,6 +53,9 @@ func Import(data []byte) (*Transcript, error) {
 		var message item
 		if err := json.Unmarshal(value, &message, lenient); err != nil {
 			return nil, fmt.Errorf("message %d of the transcript: %w", i+1, err)
+		}
+		if message.Content == nil && message.Data.Kind() == '{' && json.Unmarshal(message.Data, &message, lenient) != nil {
+			return nil, fmt.Errorf(`message %d of the transcript has no message in its "data"`, i+1)
 		}
 		if !t.addMessage(message) {
 			return nil, fmt.Errorf("message %d of the transcript has no role such as user, assistant or tool", i+1)
@@ -96,17 +99,23 @@ type item struct {
 	Thinking  string         `json:"thinking"`
 	Reasoning string         `json:"reasoning_content"`
 
-	ToolCalls  []item         `json:"tool_calls"`
-	Function   *item          `json:"function"`
-	ID         string         `json:"id"`
-	CallID     string         `json:"call_id"`
-	ToolCallID string         `json:"tool_call_id"`
-	ToolUseID  string         `json:"tool_use_id"`
-	Name       string         `json:"name"`
-	ToolName   string         `json:"tool_name"`
-	Arguments  jsontext.Value `json:"arguments"`
-	Args       jsontext.Value `json:"args"`
-	Input      jsontext.Value `json:"input"`
+	// Data is the message itself, where LangChain wraps one.
+	Data    jsontext.Value `json:"data"`
+	IsError bool           `json:"is_error"`
+	Status  string         `json:"status"`
+
+	FunctionCall *item          `json:"function_call"`
+	ToolCalls    []item         `json:"tool_calls"`
+	Function     *item          `json:"function"`
+	ID           string         `json:"id"`
+	CallID       string         `json:"call_id"`
+	ToolCallID   string         `json:"tool_call_id"`
+	ToolUseID    string         `json:"tool_use_id"`
+	Name         string         `json:"name"`
+	ToolName     string         `json:"tool_name"`
+	Arguments    jsontext.Value `json:"arguments"`
+	Args         jsontext.Value `json:"args"`
+	Input        jsontext.Value `json:"input"`
 }
 
 func (t *Transcript) addMessage(message item) (known bool) {
@@ -126,6 +135,9 @@ func (t *Transcript) addMessage(message item) (known bool) {
 			t.Turns = append(t.Turns, Turn{Source: FromAgent})
 		}
 		t.last().Reasoning += message.Reasoning
+		if message.FunctionCall != nil {
+			message.ToolCalls = append(message.ToolCalls, *message.FunctionCall)
+		}
 		for _, part := range append(message.parts(), message.ToolCalls...) {
 			t.last().addSaid(part)
 		}
@@ -176,7 +188,9 @@ func (t *Transcript) addResult(result item) {
 	id, content := cmp.Or(result.ToolCallID, result.ToolUseID, result.CallID), cmp.Or(textOf(result.Content), textOf(result.Output))
 	const farthest = 100
 	for i := len(t.Turns) - 1; i >= max(0, len(t.Turns)-farthest); i-- {
-		if turn := &t.Turns[i]; slices.ContainsFunc(turn.Calls, func(call Call) bool { return call.ID == id }) {
+		turn := &t.Turns[i]
+		if call := slices.IndexFunc(turn.Calls, func(call Call) bool { return call.ID == id }); call >= 0 {
+			turn.Calls[call].Extra.Ours.Failed = result.IsError || result.Status == "error"
 			turn.Observation.Results = append(turn.Observation.Results, Result{id, content})
 			return
 		}
@@ -192,7 +206,11 @@ func (t *Turn) addSaid(part item) {
 		t.Reasoning += cmp.Or(part.Thinking, part.text(), string(textOf(part.Summary)))
 	case name != "":
 		arguments := cmp.Or(textOf(call.Arguments), textOf(call.Args), textOf(call.Input), "{}")
-		t.Calls = append(t.Calls, Call{ID: cmp.Or(part.CallID, part.ToolCallID, part.ID), Name: name, Arguments: jsontext.Value(arguments)})
+		id := cmp.Or(part.CallID, part.ToolCallID, part.ID)
+		// LangChain has an Anthropic model's call both in the content and beside it.
+		if id == "" || !slices.ContainsFunc(t.Calls, func(earlier Call) bool { return earlier.ID == id }) {
+			t.Calls = append(t.Calls, Call{ID: id, Name: name, Arguments: jsontext.Value(arguments)})
+		}
 	default:
 		t.Message = Text(strings.TrimSpace(string(t.Message) + "\n" + part.text()))
 	}

@@ -117,6 +117,8 @@ type Call struct {
 type CallFacts struct {
 	// Step is that of the ride which the call took, or 0.
 	Step int `json:"ride_step,omitzero"`
+	// Failed says that the result was marked as an error.
+	Failed bool `json:"failed,omitzero"`
 	// Malformed holds arguments that were no JSON object, as they were written.
 	Malformed string `json:"malformed_arguments,omitempty"`
 }
