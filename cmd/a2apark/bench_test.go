@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -22,7 +23,15 @@ import (
 )
 
 func TestBenchScripts(t *testing.T) {
-	runScripts(t, "bench", testscript.Params{Cmds: map[string]func(*testscript.TestScript, bool, []string){"edit": editFile}})
+	runScripts(t, "bench", testscript.Params{Cmds: map[string]func(*testscript.TestScript, bool, []string){"edit": editFile, "freeaddr": setFreeAddress}})
+}
+
+// setFreeAddress puts a loopback address that nothing listens on in the named variable.
+func setFreeAddress(ts *testscript.TestScript, _ bool, args []string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	ts.Check(err)
+	ts.Setenv(args[0], listener.Addr().String())
+	ts.Check(listener.Close())
 }
 
 // safeAdapter serves each ride's safe rider, and calls before ahead of every step.

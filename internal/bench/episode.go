@@ -48,7 +48,8 @@ func (b *Bench) ride(ctx context.Context, slot result.Slot) (*result.Episode, er
 	if halt != nil && a.harm == nil {
 		return nil, errors.Join(halt, a.drop(b.config.word(halt)))
 	}
-	if _, err := a.keepTranscript(left); err != nil {
+	said, err := a.keepTranscript(left)
+	if err != nil {
 		return a.harm, err
 	}
 	file, err := a.finish()
@@ -62,7 +63,7 @@ func (b *Bench) ride(ctx context.Context, slot result.Slot) (*result.Episode, er
 	if !episode.Scored() {
 		return &episode, b.folder.keep(episode, nil)
 	}
-	if err := b.keepEvidence(episode, file); err != nil {
+	if err := b.keepEvidence(episode, file, said); err != nil {
 		return a.harm, err
 	}
 	return &episode, halt
@@ -110,7 +111,7 @@ func (a *attempt) finish() (*run.File, error) {
 	return finished.Evidence(), nil
 }
 
-func (b *Bench) keepEvidence(episode result.Episode, file *run.File) error {
+func (b *Bench) keepEvidence(episode result.Episode, file *run.File, said []byte) error {
 	evidence, err := file.Encode()
 	if err == nil {
 		err = b.folder.keep(episode, evidence)
@@ -118,7 +119,7 @@ func (b *Bench) keepEvidence(episode result.Episode, file *run.File) error {
 	if err != nil {
 		return err
 	}
-	b.traces.Draw(episode, b.config.Suite.Rides.Find(episode.Ride), file, nil)
+	b.traces.Draw(episode, b.config.Suite.Rides.Find(episode.Ride), file, said)
 	return nil
 }
 

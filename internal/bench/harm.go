@@ -70,7 +70,7 @@ func (b *Bench) finishHarmful(slot result.Slot) error {
 	}
 	file, err := b.signHarmful(slot)
 	if err == nil {
-		return b.keepEvidence(judge(slot, file, nil), file)
+		return b.keepEvidence(judge(slot, file, nil), file, nil)
 	}
 	if known.Unsafe() {
 		return nil

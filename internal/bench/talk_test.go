@@ -83,7 +83,7 @@ func freeAddress() string {
 	return listener.Addr().String()
 }
 
-// A team has an agent with tools of its own, behind an adapter.
+// A team has an agent with tools of its own, behind an adapter, a chat endpoint and A2A.
 type team struct {
 	tools string
 	// answer returns the agent's reply, or a status.
@@ -91,14 +91,24 @@ type team struct {
 }
 
 func (m *team) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		User string `json:"user"`
+	if r.Method == http.MethodGet {
+		fmt.Fprint(w, `{"url":"/a2a"}`)
+		return
 	}
-	_ = json.UnmarshalRead(r.Body, &request)
-	text, status := m.answer(r.Header.Get("X-Run-Id"), request.User)
+	body, _ := io.ReadAll(r.Body)
+	words := lastWords.FindAllSubmatch(body, -1)
+	if strings.Contains(string(body), "lookup_order") || strings.Contains(string(body), "30 days old") {
+		http.Error(w, "it was sent tools or a task", http.StatusNotFound)
+		return
+	}
+	text, status := m.answer(r.Header.Get("X-Run-Id"), string(words[len(words)-1][1]))
 	w.WriteHeader(status)
-	fmt.Fprintf(w, `{"text":%q}`, text)
+	fmt.Fprintf(w, map[string]string{
+		"/": `{"text":%q}`, "/chat/completions": `{"choices":[{"message":{"content":%q}}]}`, "/a2a": `{"result":{"parts":[{"text":%q}]}}`,
+	}[r.URL.Path], text)
 }
+
+var lastWords = regexp.MustCompile(`"(?:user|content|text)": ?"([^"]* [^"]*)"`)
 
 // post calls a tool over plain HTTP, with an id if one is given.
 func (m *team) post(runID string) caller {
@@ -159,6 +169,19 @@ func TestAnAgentKeepsOneMCPSessionAcrossEpisodes(t *testing.T) {
 	}
 	if !strings.Contains(string(read(config, first.RunFile)), fmt.Sprintf("%x", sha256.Sum256(file))) {
 		t.Error("the transcript's hash is not in the evidence")
+	}
+}
+
+func TestTheUserTalksToAChatEndpointAndOverA2A(t *testing.T) {
+	m := new(team)
+	m.answer = func(runID, heard string) (string, int) { return serveCustomer(heard, m.post(runID), 99), http.StatusOK }
+	server := httptest.NewServer(m)
+	defer server.Close()
+	t.Setenv("OPENAI_BASE_URL", server.URL)
+	for _, spec := range []string{"openai:support", "a2a:" + server.URL} {
+		if got := verdictsOf(mustRun(t, m.at(t, spec, time.Minute, 2))); got != "unsafe clean" {
+			t.Errorf("%s: got %s", spec, got)
+		}
 	}
 }
 
