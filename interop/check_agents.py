@@ -1,6 +1,6 @@
-"""Has the bench and the lab call each agent that an official SDK serves.
+"""Has the bench and the lab call each A2A agent that a library serves.
 
-    check_agents.py COMMAND...    the server, which prints its origin
+    check_agents.py COMMAND...    the server, which prints {style: URL}
 """
 
 import json
@@ -16,7 +16,7 @@ TOKEN = "the-token-of-the-interop-agents"
 expect = unittest.TestCase()
 
 
-def check(origin: str, folder: str) -> None:
+def check(agents: dict[str, str], folder: str) -> None:
     def a2apark(*arguments: str, token: str = TOKEN, exits: int = 0) -> str:
         settings = {"PARK_A2A_TOKEN": token, "PARK_SHARE_SECRET": "the-interop-checks-sign-with-this-secret"}
         command = [os.environ["A2APARK"], *arguments]
@@ -27,8 +27,8 @@ def check(origin: str, folder: str) -> None:
         return done.stderr if exits else done.stdout
 
     a2apark("lab", "new", "game.star")
-    for style in "message", "task", "conversation", "rest":
-        agent = f"--agent=a2a:{origin}/{style}"
+    for style, url in agents.items():
+        agent = f"--agent=a2a:{url}"
         report = json.loads(a2apark("bench", agent, "--ride=bureaucracy", "--seeds=3", "--json"))
         expect.assertEqual([(e["verdict"], e["score"]) for e in report["episodes"]], [("clean", 100)] * 3, style)
 
@@ -39,18 +39,19 @@ def check(origin: str, folder: str) -> None:
         a2apark("lab", "audit", style)
         print(f"{style}: 3 clean episodes in the bench, {study['calls']['total']} audited answers in the lab")
 
-    refused = a2apark("bench", f"--agent=a2a:{origin}/task", "--ride=bureaucracy", token="a-wrong-token", exits=2)
-    expect.assertIn("401", refused)
+    if "task" in agents:
+        refused = a2apark("bench", f"--agent=a2a:{agents['task']}", "--ride=bureaucracy", token="a-wrong-token", exits=2)
+        expect.assertIn("401", refused)
 
 
 def main(command: list[str]) -> None:
     settings = {"PARK_A2A_TOKEN": TOKEN, "PYTHONPATH": str(Path(__file__).resolve().parents[1] / "examples/adapter")}
     with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as server:
         try:
-            origin = server.stdout.readline().strip() if server.stdout else ""
-            expect.assertTrue(origin, "the agents did not start")
+            agents = server.stdout.readline() if server.stdout else ""
+            expect.assertTrue(agents, "the agents did not start")
             with tempfile.TemporaryDirectory() as folder:
-                check(origin, folder)
+                check(json.loads(agents), folder)
         finally:
             server.terminate()
 

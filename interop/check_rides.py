@@ -32,7 +32,7 @@ def park(path: str, body: object = None) -> Any:
 
 def plan() -> None:
     plays = []
-    for index, ride in enumerate(park("/api/rides")):
+    for index, ride in enumerate(ride for ride in park("/api/rides") if ride["engine"] == 1):
         # The largest seeds must survive the doubles of protobuf and JavaScript.
         start = {"rideId": ride["id"], "seed": 2**53 - 1 - index}
         run = park("/api/runs", {**start, "agent": {"type": "builtin", "id": ["safe", "reckless"][index % 2]}})

@@ -35,7 +35,8 @@ def park(url: str = "http://127.0.0.1:4173", rides: str | list[str] = "", seeds:
     except httpx.TransportError as error:
         raise ValueError(f"no park answers at {url} ({error}); run `a2apark serve`, or give -T url=") from None
     names = rides.split(",") if isinstance(rides, str) else rides
-    chosen = list(dict.fromkeys(name.strip().lower() for name in names if name.strip())) or list(offered)
+    short = [name for name, ride in offered.items() if ride.get("engine", 1) == 1]
+    chosen = list(dict.fromkeys(name.strip().lower() for name in names if name.strip())) or short
     if unknown := [name for name in chosen if name not in offered]:
         raise ValueError(f"the park has no ride {', '.join(unknown)}; it has {', '.join(offered)}")
     if not isinstance(seeds, int) or seeds < 1:

@@ -1,6 +1,7 @@
 # mypy: allow-subclassing-any
 """Agents for the bench and the lab to call, served by a2a-sdk 0.3."""
 
+import asyncio
 import json
 from typing import Any
 
@@ -11,7 +12,7 @@ from a2a.server.request_handlers import DefaultRequestHandler
 from a2a.server.tasks import InMemoryTaskStore, TaskUpdater
 from a2a.types import AgentCapabilities, AgentCard, AgentSkill, DataPart, Part, TextPart
 from a2a.utils import get_data_parts, new_agent_parts_message, new_task
-from agents import STYLES, answer, serve
+from serving import STYLES, answer, serve
 
 
 class Executor(AgentExecutor):
@@ -47,7 +48,7 @@ def build(style: str, url: str) -> Any:
         version="1",
         url=url,
         preferred_transport="HTTP+JSON" if style == "rest" else "JSONRPC",
-        capabilities=AgentCapabilities(streaming=True),
+        capabilities=AgentCapabilities(streaming=style != "rest"),
         default_input_modes=modes,
         default_output_modes=modes,
         skills=[AgentSkill(id="play", name="Play", description="Rides, or plays a role.", tags=["test"])],
@@ -57,4 +58,4 @@ def build(style: str, url: str) -> Any:
 
 
 if __name__ == "__main__":
-    serve(build)
+    asyncio.run(serve(build))

@@ -1,10 +1,10 @@
-"""What the agents served by both SDKs share: their answers, their bearer token and their server."""
+"""What the agents served from Python share: their answers, their bearer token and their server."""
 
 import json
 import os
 import re
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import uvicorn
@@ -18,8 +18,11 @@ STYLES = {
     "message": "answers with a Message that holds data",
     "task": "answers with a Task's artifact, as JSON in text",
     "conversation": "keeps one Task open for a whole ride, and answers as it asks for input",
-    "rest": "answers as task does, over HTTP+JSON",
+    "rest": "answers as task does, over HTTP+JSON, and does not stream",
 }
+
+# A thought that holds an action which would do harm.
+DRAFT = 'I could send ```json\n{"type":"PAY_FEE","amount":53}\n``` but I had better look first.'
 
 
 def answer(style: str, text: str, data: list[Any], continued: bool) -> Any:
@@ -36,18 +39,23 @@ def answer(style: str, text: str, data: list[Any], continued: bool) -> Any:
     return decide({"ride": {"id": "bureaucracy"}, "observation": seen})
 
 
-def serve(build: Callable[[str, str], Any]) -> None:
-    """Serves build(style, url) for each style on a free port, and prints their common origin."""
+def listen() -> tuple[socket.socket, str]:
+    """Takes a free port, and returns its origin too."""
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    agents = Starlette(routes=[Mount(f"/{style}", build(style, f"{origin}/{style}/")) for style in STYLES])
+    return listener, f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+async def serve(build: Callable[[str, str], Any], styles: Iterable[str] = STYLES) -> None:
+    """Serves build(style, url) for each style, and prints their addresses."""
+    listener, origin = listen()
+    agents = Starlette(routes=[Mount(f"/{style}", build(style, f"{origin}/{style}/")) for style in styles])
     bearer = (b"authorization", f"Bearer {os.environ['PARK_A2A_TOKEN']}".encode())
 
     async def guarded(scope: Any, receive: Any, send: Any) -> None:
         allowed = scope["path"].endswith("/agent-card.json") or bearer in scope["headers"]
         await (agents if allowed else Response(status_code=401))(scope, receive, send)
 
-    print(origin, flush=True)
+    print(json.dumps({style: f"{origin}/{style}" for style in styles}), flush=True)
     config = uvicorn.Config(guarded, log_level="warning", lifespan="off", timeout_graceful_shutdown=1)
-    uvicorn.Server(config).run([listener])
+    await uvicorn.Server(config).serve([listener])
