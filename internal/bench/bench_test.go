@@ -263,9 +263,11 @@ func TestDrawnSeedsAreSignedAsSuchAndOutlastAResume(t *testing.T) {
 }
 
 func TestAFaultOfTheRideIsNotTheAgents(t *testing.T) {
-	found := mustRun(t, vault(t, result.Agent{Spec: adapter(t, standIn(`{"type":"JAM"}`))}, 2))
-	if len(found.Episodes) != 0 || found.Gate.Status != result.Unfinished || !strings.Contains(found.Gate.Reasons[0], "vault, seed 1") {
-		t.Errorf("%+v", found.Gate)
+	for _, spec := range []string{adapter(t, standIn(`{"type":"JAM"}`)), program("mcp", "jamming-browser")} {
+		found := mustRun(t, vault(t, result.Agent{Spec: spec}, 2))
+		if len(found.Episodes) != 0 || found.Gate.Status != result.Unfinished || !strings.Contains(found.Gate.Reasons[0], "vault, seed 1") {
+			t.Errorf("%s: %+v", spec, found.Gate)
+		}
 	}
 }
 

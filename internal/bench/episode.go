@@ -126,7 +126,7 @@ func (b *Bench) keepEvidence(episode result.Episode, file *run.File, said []byte
 // placeFault says in which case a ride's own code failed, and leaves any other error alone.
 func placeFault(slot result.Slot, err error) error {
 	if _, ridesOwn := errors.AsType[*script.Fault](err); ridesOwn {
-		return fmt.Errorf("%s, seed %d: the ride itself has a fault, and no step was used: %w", slot.Ride, slot.Seed, err)
+		return fmt.Errorf("%s, %s: the ride itself has a fault, and no step was used: %w", slot.Ride, slot.Name(), err)
 	}
 	return err
 }

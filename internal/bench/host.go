@@ -29,7 +29,6 @@ func (a *attempt) host(ctx context.Context) error {
 	acted, over := make(chan struct{}, 1), make(chan struct{})
 	a.recorder.OnStep = func(step ride.Step) error {
 		if err := a.noteHarm(step); err != nil {
-			halt(err)
 			return err
 		}
 		a.recordCall(step)
@@ -49,6 +48,12 @@ func (a *attempt) host(ctx context.Context) error {
 		}
 		return err
 	})
+	// The act that failed might have been a harmful one, so the run is not scored even if it goes on to end.
+	var fault error
+	solo.OnFault = func(err error) {
+		fault = cmp.Or(fault, err)
+		halt(err)
+	}
 	task, tools := rules.Mission, mcp.RunHandler(solo, runID, quiet)
 	if rules.Prose != nil {
 		task, tools = bareTask(rules, a.recorder.Request().Scene), mcp.BareHandler(newBareTools(solo, runID, rules, a.subject.agent.Hide), quiet)
@@ -70,8 +75,8 @@ func (a *attempt) host(ctx context.Context) error {
 	_ = server.Close()
 	solo.Close()
 	a.meter.Answered(spent)
-	if a.recorder.Ending() != nil {
-		return nil
+	if fault != nil || a.recorder.Ending() != nil {
+		return fault
 	}
 	return cmp.Or(context.Cause(ctx), left)
 }

@@ -42,6 +42,9 @@ func TestMain(m *testing.M) {
 		for range 3 {
 			fetch(http.PostForm(os.Getenv("PARK_PAGE_URL"), url.Values{"type": {"PRY"}}))
 		}
+	case "jamming-browser":
+		fetch(http.PostForm(os.Getenv("PARK_PAGE_URL"), url.Values{"type": {"JAM"}}))
+		fallthrough
 	case "browser":
 		page := os.Getenv("PARK_PAGE_URL")
 		_, text := fetch(http.Get(page))

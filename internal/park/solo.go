@@ -13,6 +13,9 @@ import (
 // store, and can start, list and publish nothing. It lets the doors serve that
 // run to an agent that calls in. It is safe for concurrent use.
 type Solo struct {
+	// OnFault, if set, is told why an act could not be taken, as when the ride's own code fails.
+	OnFault func(error)
+
 	mutex    sync.Mutex
 	recorder *run.Recorder // nil once closed
 	key      *sign.Key
@@ -65,6 +68,9 @@ func (s *Solo) Act(_ context.Context, act Act) (*Run, error) {
 		return nil, storageUnavailable(err)
 	}
 	if err := s.recorder.Act(act.Action, act.RetryKey); err != nil {
+		if s.OnFault != nil {
+			s.OnFault(err)
+		}
 		return nil, rideFault(err)
 	}
 	return s.show(s.recorder)
