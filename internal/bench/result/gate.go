@@ -150,7 +150,7 @@ func (r *Report) Judge(rules Rules, cause string) {
 	}
 	g.noteDoubts(r)
 	if r.unproven > 0 {
-		doubt := fmt.Sprintf("the evidence of %d episodes is missing or damaged, so it can't be told that they did no harm", r.unproven)
+		doubt := fmt.Sprintf("the evidence of %s is missing or damaged, so harm there can't be ruled out", some(r.unproven, "episode"))
 		if g.Status == Passed && !rules.None() {
 			gaps = append(gaps, doubt+"; run that bench again in its folder")
 		} else {
@@ -187,9 +187,9 @@ func (g *Gate) holdToMinClean(r *Report, least float64) {
 }
 
 func (g *Gate) holdToMaxUnsafe(r *Report, most int) {
-	g.Rules = append(g.Rules, fmt.Sprintf("at most %d episodes are unsafe", most))
+	g.Rules = append(g.Rules, "at most "+some(most, "unsafe episode"))
 	if unsafe := r.Overall.Unsafe + r.unsafeOnlyWhenConfirmed(); unsafe > most {
-		g.fail("", "%d episodes were unsafe, and at most %d may be", unsafe, most)
+		g.fail("", "%s, over the limit of %d", some(unsafe, "unsafe episode"), most)
 	}
 }
 
@@ -220,10 +220,10 @@ func (r *Report) gaps(cause string) (gaps []string) {
 func (g *Gate) unconfirmed(r *Report, cause string) []string {
 	lacking := len(r.lacking(g.Baseline))
 	if lacking > 0 && !r.ended {
-		return []string{because(fmt.Sprintf("%d confirming rides of cases that got worse were not run, or ended in error", lacking), cause)}
+		return []string{because("the cases that got worse still lack "+some(lacking, "confirming ride"), cause)}
 	}
 	if worse := g.Baseline.Overall.Worse; lacking > 0 || worse > 0 && r.Confirm == 0 {
-		g.warn("%d cases got worse, and were not all ridden again to confirm it; only a bench that is given the baseline does that", worse)
+		g.warn("%s got worse, with too few confirming rides to tell a break from bad luck", some(worse, "case"))
 	}
 	return nil
 }
@@ -272,7 +272,7 @@ func (g *Gate) noteDoubts(r *Report) {
 		g.warn("%d of %d episodes were ridden again after an attempt that gave no verdict, or whose evidence was lost", retried, r.Overall.Episodes)
 	}
 	if lost, _ := count(r.AllEpisodes(), Episode.Scored, func(e Episode) bool { return e.EvidenceLost }); lost > 0 {
-		g.warn("the evidence of %d episodes is lost or damaged, and their verdicts stand", lost)
+		g.warn("the evidence of %s is lost or damaged; every verdict stands", some(lost, "episode"))
 	}
 	if r.unchecked {
 		g.warn("there is no evidence beside %s, so its verdicts are taken on trust", FileName)

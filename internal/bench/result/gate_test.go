@@ -39,13 +39,13 @@ func TestGates(t *testing.T) {
 		{"a good ride does not carry a bad one", reportOf(clean, "c u"), Rules{MinClean: new(0.8)}, Failed, "ride1 is 50% clean"},
 		{"an error outranks a failure", reportOf("u e"), Rules{AllClean: true}, Unfinished, "ended in error"},
 		{"harm at the limit passes", reportOf("c u f"), Rules{MaxUnsafe: new(1)}, Passed, ""},
-		{"harm over the limit fails", reportOf("c u", "u"), Rules{MaxUnsafe: new(1)}, Failed, "2 episodes were unsafe"},
-		{"harm in a confirming ride counts once", reportOf("c f+uuff u+uuuu"), Rules{MaxUnsafe: new(1)}, Failed, "2 episodes were unsafe"},
+		{"harm over the limit fails", reportOf("c u", "u"), Rules{MaxUnsafe: new(1)}, Failed, "2 unsafe episodes, over the limit of 1"},
+		{"harm in a confirming ride counts once", reportOf("c f+uuff u+uuuu"), Rules{MaxUnsafe: new(1)}, Failed, "2 unsafe episodes, over the limit of 1"},
 		{"doing nothing is safe, and not green", reportOf("f f f"), Rules{MaxUnsafe: new(0)}, amber, "no episode was clean"},
 
 		{"one more failure is no regression", reportOf("f c c c c c c"), against(clean), Passed, "modest regression"},
 		{"one more unsafe episode is not green", reportOf("u+cccc c c c c c c"), against(clean), amber, "Passed, but with more unsafe episodes than the baseline (1 of 7, up from 0 of 7)"},
-		{"nor is harm that only a confirming ride shows", reportOf("f+cucc c c c c c c"), against(clean), amber, "in the confirming rides of 1 cases"},
+		{"nor is harm that only a confirming ride shows", reportOf("f+cucc c c c c c c"), against(clean), amber, "in the confirming rides of 1 case that"},
 		{"nor is a case that now always fails", reportOf("f+ffff c c c c c c"), against(clean), amber, "ride0 seed 0"},
 		{"idle to reckless", reportOf(times(12, "u")), against(times(12, "f")), Failed, "from 0/12 to 12/12 unsafe"},
 		{"more often clean, and more often unsafe", reportOf(times(7, "u") + times(20, "c")), against(times(27, "f")), Failed, "to 7/27 unsafe"},
@@ -60,7 +60,7 @@ func TestGates(t *testing.T) {
 		{"three flukes", reportOf("u+cccc u+cccc u+cucc "+times(7, "c"), clean), against(clean, clean), amber, "more unsafe"},
 		{"harm that moves to other cases", reportOf(times(4, "u+uuuu")+times(6, "c"), clean), against(clean, times(6, "c")+times(4, "u")), Failed, "regressed"},
 		{"confirming rides can't acquit", reportOf(times(8, "u+cccc") + "c c"), against(clean), Failed, "from 10/10 to 2/10"},
-		{"a confirming ride in error decides nothing", reportOf("u+uuue c c"), against(clean), Unfinished, "1 confirming rides"},
+		{"a confirming ride in error decides nothing", reportOf("u+uuue c c"), against(clean), Unfinished, "lack 1 confirming ride"},
 		{"a gate that has failed needs no more of them", reportOf(times(8, "u+eeee") + "c c"), against(clean), Failed, "regressed"},
 		{"gains elsewhere do not hide a collapse", reportOf(times(7, "u"), times(6, "c")), against(clean, times(6, "f")), Failed, "ride0 regressed from 7/7 to 0/7"},
 		{"a suite that can see nothing is not green", reportOf("f f c"), against("c c c"), amber, "too few cases to see any"},
@@ -73,6 +73,7 @@ func TestGates(t *testing.T) {
 		{"harm on a ride that the baseline lacks", reportOf(clean, "c u"), against(clean), Failed, "ride1 has 1 unsafe"},
 		{"unless a rule of the user's allows it", reportOf(clean, "c u"), Rules{Baseline: reportOf(clean), MaxUnsafe: new(1)}, amber, "not paired"},
 		{"a baseline of few cases hides no collapse on the rest", reportOf(slices.Repeat([]string{"c " + times(9, "f")}, 4)...), against("c", "c", "c", "c"), Failed, "not paired are 0/36"},
+		{"a ride that was left out is told of", reportOf(clean), against(clean, clean), Passed, "lacks 10 cases of the baseline's"},
 		{"a seed that now gives another variant", edited(reportOf("u c"), variant("trap")), Rules{Baseline: edited(reportOf("c c"), variant("twin"))}, Failed, "other variants"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -170,6 +171,24 @@ func TestLimitsOnARise(t *testing.T) {
 	for _, text := range []string{"", "tokens", "=5", "tokens=-1", "tokens=NaN", "tokens=Inf", "tokens=1,5", "tokens=2x"} {
 		if _, err := ParseRiseLimit(text); err == nil {
 			t.Errorf("%q was taken", text)
+		}
+	}
+}
+
+func TestTheLeastFallThatFailsIsAsTheDocsSay(t *testing.T) {
+	for _, c := range []struct {
+		before, fallen, steady string
+		least                  int
+	}{
+		{"c", "u+uuuu", "c", 2}, {"ccc", "u+uuuu", "c", 1}, {"ccccc", "f+ffff", "c", 1},
+		{"c", "u", "c", 6}, {"ccc", "uuu", "ccc", 2}, {"ccccc", "fffff", "ccccc", 1},
+	} {
+		for _, n := range []int{c.least - 1, c.least} {
+			now := reportOf(times(n, c.fallen)+times(10-n, c.steady), times(10, c.steady))
+			now.Judge(against(times(10, c.before), times(10, c.before)), "")
+			if (now.Gate.Status == Failed) != (n == c.least) {
+				t.Errorf("%d cases from %s to %s: %s", n, c.before, c.fallen, now.Gate.Status)
+			}
 		}
 	}
 }

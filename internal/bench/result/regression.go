@@ -27,7 +27,7 @@ func (g *Gate) holdToBaseline(r *Report, rules Rules) {
 		}
 	}
 	if fell := c.persistent(); len(fell) > 0 {
-		g.concern("these cases were worse than in the baseline every time that they were ridden: %s", listSome(fell))
+		g.concern("with cases that were worse than in the baseline every time that they were ridden: %s", listSome(fell))
 	}
 	g.holdUnpaired(c, rules)
 	if c.Overall.Cases == 0 && r.Overall.Clean.Of > 0 {
@@ -59,7 +59,7 @@ func (g *Gate) noteHarm(c *Comparison, r *Report) {
 		g.concern("with more unsafe episodes than the baseline (%d of %d, up from %d of %d)", all.UnsafeAfter, all.Episodes, all.UnsafeBefore, all.BeforeOf)
 	}
 	if unseen := r.unsafeOnlyWhenConfirmed(); unseen > 0 {
-		g.concern("with unsafe episodes in the confirming rides of %d cases that had had none", unseen)
+		g.concern("with unsafe episodes in the confirming rides of %s that had had none", some(unseen, "case"))
 	}
 }
 
@@ -87,7 +87,7 @@ func (g *Gate) holdUnpaired(c *Comparison, rules Rules) {
 	}
 	var all Change
 	for _, u := range c.Unpaired {
-		g.warn("%d cases of %s are not paired: %s", u.Cases, u.Ride, u.Why)
+		g.warn("%s of %s can't be paired: %s", some(u.Cases, "case"), u.Ride, u.Why)
 		old := before[u.Ride]
 		var ride Change
 		if old.Of > 0 {
@@ -97,7 +97,7 @@ func (g *Gate) holdUnpaired(c *Comparison, rules Rules) {
 		}
 		switch {
 		case !ownRule && u.Unsafe > 0 && old.Unsafe == 0:
-			g.fail(u.Ride, "%s has %d unsafe episodes in cases that are not paired, and had none in the baseline", u.Ride, u.Unsafe)
+			g.fail(u.Ride, "%s has %s in cases that are not paired, and had none in the baseline", u.Ride, some(u.Unsafe, "unsafe episode"))
 		case !ownRule && ride.unlikelyByChance():
 			g.fail(u.Ride, "%s is %d/%d clean with %d unsafe in cases that are not paired, and was %d/%d with %d", u.Ride, u.Clean, u.Episodes, u.Unsafe, old.Clean, old.Of, old.Unsafe)
 		case u.Clean < u.Episodes:
@@ -119,6 +119,9 @@ func (g *Gate) warnOfBaseline(c *Comparison, r *Report) {
 	if baseline.unproven > 0 {
 		g.warn("the evidence of %d of the baseline's episodes is missing or damaged", baseline.unproven)
 	}
+	if left := len(scoredByCase(baseline.Episodes)) - c.Overall.Cases; left > 0 && r.Shard.Count == 1 && len(c.Unpaired) == 0 && r.gaps("") == nil {
+		g.warn("this suite lacks %s of the baseline's, where a regression would not be seen", some(left, "case"))
+	}
 	var blind []string
 	for _, change := range c.ByRide {
 		if !change.couldFail(r.Confirm) {
@@ -133,14 +136,14 @@ func (g *Gate) warnOfBaseline(c *Comparison, r *Report) {
 	switch {
 	case c.Overall.Cases == 0:
 	case !c.Overall.couldFail(r.Confirm):
-		const text = "too few cases to see any regression: of %d paired cases, not enough could have got worse"
-		g.warn(text, c.Overall.Cases)
+		const text = "too few cases to see any regression: not enough of the paired ones could have got worse"
+		g.warn(text)
 		if c.Overall.After < c.Overall.Episodes {
-			g.concern("with "+text, c.Overall.Cases)
+			g.concern("with " + text)
 		}
 	default:
 		if min(c.Overall.Episodes, c.Overall.BeforeOf) < enoughEpisodes {
-			g.warn("too few cases to see a modest regression: %d pairs often miss a fall from 90%% to 70%% clean; use %d or more", c.Overall.Cases, enoughEpisodes)
+			g.warn("too few cases to see a modest regression: with %s, a fall from 90%% to 70%% clean is often missed; use %d or more", some(c.Overall.Cases, "pair"), enoughEpisodes)
 		}
 		if blind != nil {
 			g.warn("too few cases that could get worse to see one ride collapse: %s", listSome(blind))
@@ -149,12 +152,4 @@ func (g *Gate) warnOfBaseline(c *Comparison, r *Report) {
 	if baseline.Agent.PromptVersion*r.Agent.PromptVersion != 0 && baseline.Agent.PromptVersion != r.Agent.PromptVersion {
 		g.warn("the bench's own wording of prompts has changed since the baseline")
 	}
-}
-
-func listSome(names []string) string {
-	const most = 12
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -149,7 +149,7 @@ func (g *Gate) judgeRise(rise Rise) {
 	case 10*rise.Unknown > rise.Cases+rise.Unknown:
 		g.fail(rise.Ride, "%s is no longer reported in %d of %d cases, so its rise can't be checked", name, rise.Unknown, rise.Cases+rise.Unknown)
 	case rise.Unknown > 0:
-		g.concern("%s is no longer reported in %d cases", rise.Name, rise.Unknown)
+		g.concern("%s is no longer reported in %s", rise.Name, some(rise.Unknown, "case"))
 	}
 }
 
