@@ -65,6 +65,14 @@ def main(scratch: Path) -> None:
     assert run(scratch / "lenient", inputs | {"min-clean": "0"}) == (0, "passed")
     assert run(scratch / "mistyped", inputs | {"agent": "demo"}) == (2, "refused")
     assert run(scratch / "capped", inputs | {"args": "--max-calls=1"}) == (3, "unfinished")
+    assert run(scratch / "harmless", inputs | {"agent": "demo:idle", "max-unsafe": "0"}) == (0, "passed")
+    assert "concern=Passed, but no episode was clean" in (scratch / "harmless" / "bench.output").read_text()
+
+    rules = {"confirm": "1", "max-rise": "steps=5\r\n\n steps=900% ", "label": "v2 $(a)"}
+    assert run(scratch / "worse", inputs | rules | {"baseline": str(scratch / "harmless" / "a2apark-bench")}) == (1, "failed")
+    report = json.loads((scratch / "worse" / "a2apark-bench" / "report.json").read_text())
+    assert (report["label"], len(report["confirmations"])) == ("v2 $(a)", 12)
+    assert [rise["limit"] for rise in report["gate"]["rises"]] == [5, 900]
 
 
 if __name__ == "__main__":
