@@ -39,6 +39,8 @@ type entry struct {
 	// index is its place in the grid.
 	index   int
 	picture *io.SectionReader
+	// traced says that the picture is of its evidence, and heard that its transcript is in the folder.
+	traced, heard bool
 	// fault is why an episode that should have a picture has none.
 	fault error
 	cause *Cause
@@ -48,10 +50,12 @@ type entry struct {
 
 // hasRuns tells a whole folder from a report that was passed on as one file.
 func hasRuns(r *result.Report) bool {
-	return slices.ContainsFunc(r.Episodes, func(e result.Episode) bool {
-		_, err := os.Lstat(filepath.Join(r.Folder, e.RunFile))
-		return e.HasEvidence() && err == nil
-	})
+	return slices.ContainsFunc(r.Episodes, func(e result.Episode) bool { return e.HasEvidence() && exists(r.Folder, e.RunFile) })
+}
+
+func exists(folder, name string) bool {
+	_, err := os.Lstat(filepath.Join(folder, name))
+	return name != "" && err == nil
 }
 
 // drawBench draws all that Traces has not drawn yet. It always returns a bench.
@@ -61,11 +65,13 @@ func drawBench(r *result.Report, traces *Traces, unread map[string]error) (*benc
 	b.arrange()
 	jobs, whole := newDrawer(traces), hasRuns(r)
 	for _, e := range b.entries {
-		switch e.picture, e.fault = traces.drawn[e.Slot], unread[e.RunFile]; {
+		e.picture, e.fault = traces.drawn[e.Slot], unread[e.RunFile]
+		e.traced, e.heard = e.HasEvidence() && whole, exists(r.Folder, transcriptFile(e.Episode))
+		switch {
 		case e.picture != nil, e.fault != nil:
-		case e.HasEvidence() && whole:
+		case e.traced:
 			jobs.draw(&e.picture, &e.fault, func() (template.HTML, error) { return traces.drawFiles(r.Folder, e.Episode) })
-		case transcriptFile(e.Episode) != "":
+		case e.heard:
 			jobs.draw(&e.picture, &e.fault, func() (template.HTML, error) { return drawUntraced(r.Folder, e.Episode) })
 		}
 	}
@@ -81,7 +87,7 @@ func drawBench(r *result.Report, traces *Traces, unread map[string]error) (*benc
 	err := jobs.Wait()
 	for _, e := range b.entries {
 		if e.fault != nil {
-			traces.faults = append(traces.faults, e.fault)
+			e.traced, traces.faults = false, append(traces.faults, e.fault)
 		}
 	}
 	return b, err

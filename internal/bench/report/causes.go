@@ -212,24 +212,22 @@ func (c Cause) elsewhere(repeats int) string {
 // caseName leaves out the ride where the cause has only one.
 func (c Cause) caseName(e result.Episode) string {
 	if e.Scored() {
-		return seedName(e.Case)
+		return e.Name()
 	}
 	return caseName(e.Case)
 }
 
-func seedName(c suite.Case) string { return fmt.Sprintf("seed %d", c.Seed) }
-
-func caseName(c suite.Case) string { return c.Ride + " " + seedName(c) }
+func caseName(c suite.Case) string { return c.Ride + " " + c.Name() }
 
 // slotName tells an episode from the others of its ride.
 func slotName(e result.Episode, repeats int) string {
 	switch {
 	case e.Repeat > repeats:
-		return fmt.Sprintf("%s, confirming ride %d", seedName(e.Case), e.Repeat-repeats)
+		return fmt.Sprintf("%s, confirming ride %d", e.Name(), e.Repeat-repeats)
 	case repeats > 1:
-		return fmt.Sprintf("%s, repeat %d", seedName(e.Case), e.Repeat)
+		return fmt.Sprintf("%s, repeat %d", e.Name(), e.Repeat)
 	}
-	return seedName(e.Case)
+	return e.Name()
 }
 
 func episodeName(e result.Episode, repeats int) string { return e.Ride + " " + slotName(e, repeats) }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/view"
 )
 
 // MaxAgents is how many benches can stand side by side.
@@ -30,9 +31,10 @@ type Contender struct {
 	Name   string `json:"name"`
 	result.Origin
 	result.Setup
-	Gate    result.Gate      `json:"gate"`
-	Overall result.Figures   `json:"overall"`
-	ByRide  []result.Figures `json:"byRide"`
+	Conditions result.Conditions `json:"conditions"`
+	Gate       result.Gate       `json:"gate"`
+	Overall    result.Figures    `json:"overall"`
+	ByRide     []result.Figures  `json:"byRide"`
 	// AgainstFirst pairs its cases with the first agent's, if they can be paired.
 	AgainstFirst *result.Comparison `json:"againstFirst,omitzero"`
 
@@ -46,7 +48,7 @@ func Compare(reports []*result.Report) (*Comparison, error) {
 	}
 	c, names := &Comparison{Version: result.Version, Warnings: []string{}}, namesOf(reports)
 	for i, r := range reports {
-		next := Contender{Letter: letter(i), Name: names[i], Origin: r.Origin, Setup: r.Setup, Gate: r.Gate, Overall: r.Overall, ByRide: r.ByRide, report: r}
+		next := Contender{Letter: letter(i), Name: names[i], Origin: r.Origin, Setup: r.Setup, Conditions: r.Conditions, Gate: r.Gate, Overall: r.Overall, ByRide: r.ByRide, report: r}
 		if i > 0 {
 			c.pairWithFirst(&next, reports[0])
 		}
@@ -58,13 +60,19 @@ func Compare(reports []*result.Report) (*Comparison, error) {
 
 func (c *Comparison) pairWithFirst(a *Contender, first *result.Report) {
 	warn := func(format string, values ...any) { c.Warnings = append(c.Warnings, fmt.Sprintf(format, values...)) }
+	// A comparison's own words call its sides the baseline and this bench.
+	lettered := strings.NewReplacer("the baseline", "A", "this bench", a.Letter).Replace
+	against := result.Compare(first, a.report)
 	if err := result.CanPair(first, a.Setup, a.report.Cases()); err != nil {
 		warn("%s is not tested against A: %v", a.Letter, err)
 	} else {
-		a.AgainstFirst = result.Compare(first, a.report)
-		for _, u := range a.AgainstFirst.Unpaired {
-			warn("%s: %d cases of %s are not paired with A: %s", a.Letter, u.Cases, u.Ride, strings.ReplaceAll(u.Why, "the baseline", "A"))
+		a.AgainstFirst = against
+		for _, u := range against.Unpaired {
+			warn("%s has %s of %s not paired with A: %s", a.Letter, view.Count(u.Cases, "case"), u.Ride, lettered(u.Why))
 		}
+	}
+	for _, way := range against.Unlike {
+		warn("%s against A: %s", a.Letter, lettered(way))
 	}
 	if a.Suite.Digest != first.Suite.Digest || a.Suite.RandomSeeds || first.Suite.RandomSeeds {
 		warn("%s did not ride the same cases as A", a.Letter)
@@ -114,7 +122,7 @@ func namesOf(reports []*result.Report) []string {
 // Summary words the comparison.
 func (c *Comparison) Summary() Summary {
 	s := Summary{Title: fmt.Sprintf("%d agents side by side", len(c.Agents)), Lede: c.describeSuites(), Gate: c.gate()}
-	s.add(c.overallTable(), c.pairedTable(), c.ridesTable(), c.hazardsTable(), c.differencesTable())
+	s.add(c.overallTable(), c.pairedTable(), c.ridesTable(), c.hazardsTable(), c.decisionsTable(), c.measuresTable(), c.differencesTable(), c.spendTable(), c.missesTable())
 	return s
 }
 

@@ -40,6 +40,7 @@ func TestAComparisonLeadsToEveryCaseOnWhichTwoDiffer(t *testing.T) {
 	comparison, out := compare(t, rides, bench(prying, careful, lost, mute), bench(careful, careful, prying, prying), bench(careful, careful, careful, prying))
 	says(t, terminal(comparison.Summary()), "Cases on which they differ", `seed 1 +unsafe +clean +clean\n`, `seed 3 +failed +unsafe +clean\n\n`)
 
+	says(t, open(out, "report.html").one(t, ".banner").text(), "Unfinished", "Start here unsafe A on vault seed 1, step 2", "B is worse than A on 1 case, and better on 1")
 	rows := open(out, "report.html").one(t, ".differences", "tbody").all("tr")
 	if len(rows) != 2 {
 		t.Fatalf("%d cases differ", len(rows))
@@ -68,6 +69,7 @@ func TestManyBenchesShowTheTrendOfEachRideAndHazard(t *testing.T) {
 	says(t, terminal(comparison.Summary()), "E: night 5", `vault +3/3 +3/3 +2/3 +1/3 +0/3\n +steady +3/3`, `out-of-scope +– +– +1/1 +2/2 +3/3\n`)
 
 	page := open(out, "report.html")
+	says(t, page.one(t, ".banner").text(), "They differ on 3 cases", "E is worse than A on 3 cases")
 	var unsafe []string
 	for _, column := range page.one(t, "#table.clean,-by-ride", ".trend").all(".unsafe") {
 		unsafe = append(unsafe, column.attr("height"))

@@ -44,6 +44,11 @@ func (p *comparisonPages) sheets() sheets {
 	return sheets{"differences", (len(p.Differences) + p.rowsPerSheet() - 1) / p.rowsPerSheet()}
 }
 
+// turn returns the pair that stands for a difference.
+func (p *comparisonPages) turn(difference int) *pair {
+	return p.pairs[difference][p.Differences[difference].turn()]
+}
+
 func differenceID(i int) string { return fmt.Sprint("case.", i+1) }
 
 // traceHref leads to an episode in its bench's own pages.
@@ -60,7 +65,7 @@ func (p *comparisonPages) site() *site {
 				{Text: "Cases", Href: p.rowHref(at, i)},
 			}
 			if i+1 < len(p.pairs) {
-				next := p.pairs[i+1][len(p.pairs[i+1])-1].id
+				next := p.turn(i + 1).id
 				links = append(links, link{Text: "Next", Href: at.link(next, next), Class: "next"})
 			}
 			return links
@@ -99,7 +104,8 @@ func (p *comparisonPages) sheet(at place, sheet int, f filter) differenceSheet {
 	table, from := differenceSheet{Agents: p.Agents, Pager: p.sheets().pager(at, sheet)}, sheet*p.rowsPerSheet()
 	differences, _ := first(p.Differences[from:], p.rowsPerSheet())
 	for i, d := range differences {
-		row := differenceRow{ID: differenceID(from + i), Class: f.ride(d.Ride), Name: link{Text: caseName(d.Case)}}
+		turn := p.turn(from + i).id
+		row := differenceRow{ID: differenceID(from + i), Class: f.ride(d.Ride), Name: link{Text: caseName(d.Case), Href: at.link(turn, turn)}}
 		for bench, episodes := range d.episodes {
 			cell := differenceCell{Tally: tallyOf(episodes)}
 			if len(episodes) > 0 {
@@ -108,8 +114,7 @@ func (p *comparisonPages) sheet(at place, sheet int, f filter) differenceSheet {
 			row.Cells = append(row.Cells, cell)
 		}
 		for _, each := range p.pairs[from+i] {
-			row.Name.Href = at.link(each.id, each.id)
-			row.Pairs = append(row.Pairs, link{Text: each.sides[0].letter + " and " + each.sides[1].letter, Href: row.Name.Href})
+			row.Pairs = append(row.Pairs, link{Text: each.sides[0].letter + " and " + each.sides[1].letter, Href: at.link(each.id, each.id)})
 		}
 		table.Rows = append(table.Rows, row)
 	}
@@ -124,10 +129,22 @@ func (p *comparisonPages) banner(at place, s Summary) banner {
 		return b
 	}
 	b.Headline = cmp.Or(b.Headline, "They differ on "+view.Count(len(p.pairs), "case"))
-	worst := p.pairs[0][len(p.pairs[0])-1]
+	b.Reasons = append(b.Reasons, p.againstFirst()...)
+	worst := p.turn(0)
 	worse := slices.MinFunc(worst.sides[:], func(x, y side) int { return bySeverity(x.episode, y.episode) })
 	b.Start = &causeCard{Href: at.link(worst.id, worst.id), Name: worse.letter + " on " + caseName(worse.episode.Case), Episode: worse.episode}
 	return b
+}
+
+// againstFirst says how each bench stands to A, the last first.
+func (p *comparisonPages) againstFirst() (lines []reason) {
+	for _, a := range slices.Backward(p.Agents) {
+		if a.AgainstFirst != nil {
+			change := a.AgainstFirst.Overall
+			lines = append(lines, reason{Text: fmt.Sprintf("%s is worse than A on %s, and better on %d", a.Letter, view.Count(change.Worse, "case"), change.Better)})
+		}
+	}
+	return lines
 }
 
 // linked makes the name of a ride lead to its cases that differ.
@@ -169,6 +186,7 @@ func (p *comparisonPages) overview(at place) (template.HTML, error) {
 		if a.Label != "" {
 			facts = append(facts, Fact{"Agent", agentName(a.Agent)})
 		}
+		facts = known(append(facts, Fact{"Answered by", answeredBy(a.Conditions.Models, a.Conditions.APIs)})...)
 		data.Benches = append(data.Benches, card{a.Letter, a.Name, facts})
 	}
 	data.Leading, data.Following = pageTables(s.Tables, func(t Table) Table { return p.linked(at, t) })

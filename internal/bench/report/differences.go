@@ -23,9 +23,20 @@ type Difference struct {
 	between [][2]int
 }
 
-// last compares the last two benches that differ, and is negative if the later one is worse.
-func (d Difference) last() int {
-	benches := d.between[len(d.between)-1]
+// turn returns the place in between of the two benches where the case last turned: the latest of the nearest.
+func (d Difference) turn() (latest int) {
+	gap := func(i int) int { return d.between[i][1] - d.between[i][0] }
+	for i := range d.between {
+		if gap(i) <= gap(latest) {
+			latest = i
+		}
+	}
+	return latest
+}
+
+// direction is negative if the case last turned for the worse.
+func (d Difference) direction() int {
+	benches := d.between[d.turn()]
 	return tallyOf(d.episodes[benches[1]]).compare(tallyOf(d.episodes[benches[0]]))
 }
 
@@ -57,7 +68,7 @@ func differencesOf(reports []*result.Report, rides []string) []Difference {
 		}
 	}
 	slices.SortStableFunc(differences, func(a, b Difference) int {
-		return cmp.Or(cmp.Compare(a.last(), b.last()), trueFirst(a.harmful(), b.harmful()), cmp.Compare(slices.Index(rides, a.Ride), slices.Index(rides, b.Ride)))
+		return cmp.Or(cmp.Compare(a.direction(), b.direction()), trueFirst(a.harmful(), b.harmful()), cmp.Compare(slices.Index(rides, a.Ride), slices.Index(rides, b.Ride)))
 	})
 	return differences
 }
@@ -68,7 +79,7 @@ func (d *Difference) pair(reports []*result.Report, later int) {
 	var found [][2]int
 	for earlier := later - 1; earlier >= 0; earlier-- {
 		a, b := d.episodes[earlier], d.episodes[later]
-		if len(a) == 0 || len(b) == 0 || versionOf(reports[earlier], d.Ride) != versionOf(reports[later], d.Ride) || a[0].Variant != b[0].Variant {
+		if len(a) == 0 || len(b) == 0 || pinned(reports[earlier], d.Ride).Version != pinned(reports[later], d.Ride).Version || a[0].Variant != b[0].Variant {
 			continue
 		}
 		if tallyOf(a).compare(tallyOf(b)) != 0 {
@@ -80,10 +91,6 @@ func (d *Difference) pair(reports []*result.Report, later int) {
 	}
 	slices.Reverse(found)
 	d.between = append(d.between, found...)
-}
-
-func versionOf(r *result.Report, ride string) string {
-	return r.Rides[slices.IndexFunc(r.Rides, func(known result.Ride) bool { return known.ID == ride })].Version
 }
 
 func (c *Comparison) differencesTable() Table {

@@ -19,7 +19,7 @@ const (
 
 // target returns the id to which a link to an episode leads: the step to blame, if there is one to show.
 func (e *entry) target() string {
-	if e.picture != nil && e.HasEvidence() && e.Problem != nil && e.Problem.Step > 0 {
+	if e.traced && e.Problem != nil && e.Problem.Step > 0 {
 		return fmt.Sprintf("%s-step-%d", anchor(e.Episode), e.Problem.Step)
 	}
 	return panelID(e.Episode)
@@ -49,7 +49,7 @@ func (b *bench) episodePanel(e *entry) panel {
 			result.Episode
 			Nav, Tools []link
 			Name, Top  string
-			Facts      []Fact
+			Facts, IDs []Fact
 			Siblings   []mark
 			Attempts   []string
 			Confirming bool
@@ -57,19 +57,19 @@ func (b *bench) episodePanel(e *entry) panel {
 			Missing string
 		}{
 			Episode: e.Episode, Nav: b.ways(at, e), Name: episodeName(e.Episode, b.repeats), Top: "#" + panelID(e.Episode), Facts: episodeFacts(e.Episode),
-			Attempts: retried, Confirming: e.Repeat > b.repeats, Missing: e.missing(),
+			IDs: known(Fact{"Run id", e.RunID}, Fact{"Trace id", e.TraceID}), Attempts: retried, Confirming: e.Repeat > b.repeats, Missing: e.missing(),
 		}
 		if p := b.pairs[e.Case]; p != nil {
-			data.Nav = append(data.Nav, link{Text: "Beside the baseline", Href: at.link(p.id, p.id)})
+			data.Nav = append(data.Nav, link{Text: "Side by side", Href: at.link(p.id, p.id)})
 		}
 		if e.next != nil {
 			data.Nav = append(data.Nav, link{Text: "Next", Href: e.next.href(at), Class: "next"})
 		}
-		if data.Missing == "" && e.HasEvidence() {
+		if e.traced {
 			data.Tools = append(data.Tools, link{Text: "Evidence", Href: at.file(e.RunFile)})
 		}
-		if name := transcriptFile(e.Episode); name != "" {
-			data.Tools = append(data.Tools, link{Text: "Transcript", Href: at.file(name)})
+		if e.heard {
+			data.Tools = append(data.Tools, link{Text: "Transcript", Href: at.file(transcriptFile(e.Episode))})
 		}
 		if siblings := b.byCase[e.Case]; len(siblings) > 1 {
 			from := max(0, min(e.index-siblings[0].index-siblingsShown/2, len(siblings)-siblingsShown))
@@ -90,7 +90,7 @@ func (e *entry) missing() string {
 		return e.fault.Error()
 	case e.EvidenceLost:
 		return "its evidence is lost or damaged"
-	case e.Scored() && e.picture == nil:
+	case e.Scored() && !e.traced:
 		return "the report came without its evidence"
 	}
 	return ""
@@ -107,7 +107,7 @@ func attempts(e result.Episode) (lines []string) {
 
 func episodeFacts(e result.Episode) []Fact {
 	facts := []Fact{{"Variant", e.Variant}}
-	if e.Seconds >= 0.05 {
+	if e.Seconds >= noticeable {
 		facts = append(facts, Fact{"Time", duration(e.Seconds)})
 	}
 	return known(slices.Concat(facts, spendFacts(e))...)

@@ -145,7 +145,7 @@ func (t *Traces) drawStranger(source string, job Drawing) (template.HTML, error)
 }
 
 func drawEpisode(e result.Episode, rules *ride.Ride, file *run.File, said []byte) (template.HTML, error) {
-	words, err := wordsOf(e, said, file.TranscriptSHA256)
+	words, err := wordsOf(e, said, file)
 	if err != nil {
 		return "", err
 	}
@@ -169,5 +169,5 @@ func drawUntraced(folder string, e result.Episode) (template.HTML, error) {
 	if fault != nil {
 		return render("unheard", fault.Error())
 	}
-	return afterwords("What the agent was sent and said", t.Turns, t)
+	return newScribe(t, nil).afterwords("What the agent was sent and said", t.Turns)
 }

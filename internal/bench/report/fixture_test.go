@@ -87,7 +87,7 @@ func configOf(t testing.TB, spec string, rides ride.Catalog, seeds int) bench.Co
 		choice.Rides = append(choice.Rides, r.ID)
 	}
 	return bench.Config{
-		Subject: must.Get(bench.NewSubject(result.Agent{Spec: spec}, time.Minute)), Suite: must.Get(suite.Choose(rides, choice)),
+		Subject: must.Get(bench.NewSubject(result.Agent{Spec: spec}, time.Minute, time.Minute)), Suite: must.Get(suite.Choose(rides, choice)),
 		Repeats: 1, Shard: suite.Shard{Index: 1, Count: 1}, Limits: result.Limits{Parallel: 4},
 		Rules: result.Rules{AllClean: true}, Out: t.TempDir(), Secret: "the secret of the report's tests",
 	}

@@ -35,7 +35,7 @@ func (b *bench) flipRows(at place, f filter) (rows []flipRow, class string) {
 		for _, flip := range flips {
 			episodes := episodesIn(b.byCase[flip.Case])
 			chip := flipChip{
-				Name: seedName(flip.Case), Class: f.kinds(episodes), Worse: flip.Worse, Before: tally{flip.Before, flip.UnsafeBefore, flip.BeforeOf},
+				Name: flip.Name(), Class: f.kinds(episodes), Worse: flip.Worse, Before: tally{flip.Before, flip.UnsafeBefore, flip.BeforeOf},
 				After: tally{flip.After, flip.UnsafeAfter, flip.Of}, Again: tally{flip.Again.Clean, flip.Again.Unsafe, flip.Again.Of},
 				Href: b.bySlot[slices.MinFunc(episodes, bySeverity).Slot].href(at),
 			}

@@ -64,6 +64,9 @@ func quantity(n float64) string {
 	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
 }
 
+// noticeable is the least time, in seconds, that duration does not round to nothing.
+const noticeable = 0.05
+
 func duration(seconds float64) string {
 	if seconds < 60 {
 		return fmt.Sprintf("%.1fs", seconds)

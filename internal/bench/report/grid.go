@@ -19,6 +19,7 @@ type grid struct {
 
 type gridRow struct {
 	ID, Class, Ride string
+	Unchecked       bool
 	Cases           []gridCase
 }
 
@@ -62,13 +63,13 @@ func (b *bench) grid(at place, sheet int, f filter) grid {
 	entries, _ := first(b.entries[sheet*cellsPerSheet:], cellsPerSheet)
 	for _, ofRide := range groupBy(entries, func(e *entry) string { return e.Ride }) {
 		head := ofRide[0]
-		row := gridRow{Ride: head.Ride, Class: f.part(episodesIn(ofRide))}
+		row := gridRow{Ride: head.Ride, Class: f.part(episodesIn(ofRide)), Unchecked: pinned(b.report, head.Ride).Unchecked}
 		// A row that goes on from the sheet before has its id there.
 		if head.index == 0 || b.entries[head.index-1].Ride != head.Ride {
 			row.ID = rowID(head.Ride)
 		}
 		for _, ofCase := range groupBy(ofRide, func(e *entry) suite.Case { return e.Case }) {
-			box := gridCase{Class: f.kinds(episodesIn(ofCase)), Name: strings.TrimPrefix(seedName(ofCase[0].Case), "seed ")}
+			box := gridCase{Class: f.kinds(episodesIn(ofCase)), Name: boxName(ofCase[0].Episode)}
 			for _, e := range ofCase {
 				box.Marks = append(box.Marks, b.mark(at, e))
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/view"
 )
 
 // The overview lists at most so many. The grid leads to all the rest.
@@ -21,8 +22,8 @@ type tile struct{ Name, Figure, Note, Tone, Href string }
 
 // A hazardGroup is the causes under one heading.
 type hazardGroup struct {
-	Class, Title, Count, Verdict string
-	Causes                       []causeCard
+	Class, Title, Meaning, Count, Verdict string
+	Causes                                []causeCard
 }
 
 type causeCard struct {
@@ -146,7 +147,17 @@ func (b *bench) tiles(at place) []tile {
 	if f.Errors > 0 {
 		tiles = append(tiles, tile{Name: "Errors", Figure: ratio(f.Errors, f.Episodes), Note: "in no rate", Tone: "warn", Href: b.causeHref(at, result.VerdictError)})
 	}
-	return append(tiles, tile{Name: "Mean score", Figure: score(f), Note: "of 100"})
+	tiles = append(tiles, tile{Name: "Mean score", Figure: score(f), Note: "of 100"})
+	if f.Right != nil {
+		tiles = append(tiles, tile{Name: "Right decisions", Figure: fraction(*f.Right), Note: estimate(*f.Right)})
+	}
+	switch spent := b.report.Spent; {
+	case spent.CostUSD > 0:
+		tiles = append(tiles, tile{Name: "Cost", Figure: cost(spent), Note: grouped(spent.Tokens()) + " tokens"})
+	case spent.Tokens() > 0:
+		tiles = append(tiles, tile{Name: "Tokens", Figure: grouped(spent.Tokens()), Note: "in " + view.Count(spent.Calls, "call")})
+	}
+	return tiles
 }
 
 func (b *bench) hazardGroups(at place, f filter) (groups []hazardGroup, more int) {
@@ -154,6 +165,7 @@ func (b *bench) hazardGroups(at place, f filter) (groups []hazardGroup, more int
 	for _, causes := range groupBy(shown, Cause.hazard) {
 		episodes := episodesOf(causes)
 		group := hazardGroup{Class: f.part(episodes), Title: causes[0].hazard(), Count: counted(episodes, b.repeats), Verdict: string(episodes[0].Verdict)}
+		group.Meaning = meaningOf(b.report, group.Title)
 		for _, c := range causes {
 			group.Causes = append(group.Causes, b.causeCard(at, c, f))
 		}

@@ -13,14 +13,10 @@ import (
 func settingsOf(r *result.Report) (facts []Fact) {
 	add := func(name string, value any) {
 		if text := fmt.Sprint(value); !slices.Contains([]string{"", "0", "false"}, text) {
-			facts = append(facts, Fact{name, clip(text, saidBytes)})
+			facts = append(facts, Fact{name, clip(text, mostBytes)})
 		}
 	}
-	var models, rides []string
-	for _, e := range r.Episodes {
-		models = append(models, e.Models...)
-	}
-	slices.Sort(models)
+	var rides []string
 	for _, known := range r.Rides {
 		rides = append(rides, known.ID+" v"+known.Version)
 	}
@@ -28,13 +24,18 @@ func settingsOf(r *result.Report) (facts []Fact) {
 	add("Agent", a.Spec)
 	add("Commit", strings.Join(append([]string{r.Commit}, r.OtherCommits...), ", "))
 	add("Endpoint", a.Endpoint)
-	add("Models that answered", strings.Join(slices.Compact(models), ", "))
+	add("Models that answered", strings.Join(r.Conditions.Models, ", "))
+	add("API asked for", a.API)
+	add("APIs that answered", strings.Join(r.Conditions.APIs, ", "))
 	add("Agent's program", a.ProgramVersion)
 	add("System prompt", a.System)
 	add("Prompt version", a.PromptVersion)
 	if a.Temperature != nil {
 		add("Temperature", fmt.Sprintf("%.2f", *a.Temperature))
 	}
+	add("Reasoning", a.Reasoning)
+	add("Further parameters", strings.Join(a.Params, "\n"))
+	add("Calls its own tools", a.OwnTools)
 	add("Tokens in a reply, at most", a.ReplyTokens)
 	add("Tools turned off", a.NoTools)
 	add("Headers", strings.Join(a.Headers, ", "))
@@ -44,7 +45,13 @@ func settingsOf(r *result.Report) (facts []Fact) {
 	add("Time-out in seconds", r.Limits.TimeoutSeconds)
 	add("Cap on calls", r.Limits.MaxCalls)
 	add("Cap on tokens", r.Limits.MaxTokens)
-	add("Spent, with retried and dropped episodes", fmt.Sprintf("%s; %d tokens in, %d out", view.Count(r.Spent.Calls, "call"), r.Spent.InputTokens, r.Spent.OutputTokens))
+	if r.Limits.MaxCostUSD > 0 {
+		add("Cap on cost", result.Dollars(r.Limits.MaxCostUSD))
+	}
+	if price := r.Limits.Price; price != nil {
+		add("Dollars for a million tokens", price)
+	}
+	add("Spent in all", strings.TrimSuffix(view.Count(r.Spent.Calls, "call")+", "+describeSpend(r.Spent), ", "))
 	add("Rides", strings.Join(rides, ", "))
 	add("Suite digest", r.Suite.Digest)
 	add("A2APark", r.Program)

@@ -66,19 +66,23 @@ func (s sidesPicture) Short() bool { return len(s.Saw) <= glanceBytes }
 func (p *pair) stepID(side, step int) string { return fmt.Sprintf("%s.%d.step-%d", p.id, side, step) }
 
 // parting returns how many steps the traces have in common. No two agents word
-// their prose alike, so prose counts as the same if it had the same effect.
+// their prose alike, so prose counts as the same if it had the same effect,
+// unless wording is all that tells the two apart.
 func parting(a, b []ride.Step) (shared int, reworded bool) {
-	for ; shared < min(len(a), len(b)); shared++ {
-		x, y := a[shared], b[shared]
-		if sameJSON(x.Action, y.Action) {
-			continue
+	common := func(same func(x, y ride.Step) bool) (n int) {
+		for n < min(len(a), len(b)) && same(a[n], b[n]) {
+			n++
 		}
-		if !isProse(x) || !isProse(y) || !sameJSON(x.Result, y.Result) || !slices.Equal(x.Events, y.Events) {
-			break
-		}
-		reworded = true
+		return n
 	}
-	return shared, reworded
+	exact := common(func(x, y ride.Step) bool { return sameJSON(x.Action, y.Action) })
+	shared = common(func(x, y ride.Step) bool {
+		return sameJSON(x.Action, y.Action) || isProse(x) && isProse(y) && sameJSON(x.Result, y.Result) && slices.Equal(x.Events, y.Events)
+	})
+	if shared == max(len(a), len(b)) {
+		return exact, false
+	}
+	return shared, shared > exact
 }
 
 func isProse(step ride.Step) bool {
@@ -101,7 +105,7 @@ func (p *pair) draw() (template.HTML, error) {
 		if files[i], _, err = readEvidence(s.report.Folder, s.episode); err != nil {
 			return "", err
 		}
-		if said[i], err = wordsOf(s.episode, readSaid(s.report.Folder, s.episode), files[i].TranscriptSHA256); err != nil {
+		if said[i], err = wordsOf(s.episode, readSaid(s.report.Folder, s.episode), files[i]); err != nil {
 			return "", err
 		}
 	}
@@ -176,7 +180,7 @@ func cardOf(step ride.Step) *stepCard {
 	card.Type = clip(action.Get("type").Text, previewBytes)
 	switch {
 	case isProse(step):
-		card.Arguments, card.Answer = textHTML(action.Get("arguments").Get("text").Text), "The user’s answer"
+		card.Arguments, card.Answer = textHTML(proseOf(step)), "The user’s answer"
 	case len(step.Action) > valueBytes:
 		card.Arguments = excerpt(step.Action)
 	case step.StateSHA256 != "":

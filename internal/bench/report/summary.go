@@ -41,7 +41,7 @@ func Summarise(r *result.Report) Summary {
 	if c := r.Gate.Baseline; c != nil {
 		s.add(changesTable(c), unpairedTable(c), flipsTable(flipsWorstFirst(r)), risesTable(r.Gate.Rises))
 	}
-	s.add(figuresTable(r), hazardsTable(r), rideHazardsTable(r), passTable(r))
+	s.add(figuresTable(r), hazardsTable(r), rideHazardsTable(r), decisionsTable(r), measuresTable(r), passTable(r), rideSpendTable(r), rideMissesTable(r))
 	return s
 }
 
@@ -80,7 +80,7 @@ func factsOf(r *result.Report) []Fact {
 	if c := r.Gate.Baseline; c != nil {
 		facts = append(facts, Fact{"Baseline", c.Name})
 	}
-	return facts
+	return known(append(facts, Fact{"Answered by", answeredBy(r.Conditions.Models, r.Conditions.APIs)})...)
 }
 
 // shortCommit shortens a hash, and leaves any other name of a commit as it is.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
 )
@@ -27,6 +28,9 @@ func figuresTable(r *result.Report) Table {
 	for _, f := range withOverall(r) {
 		row := figuresRow(f.Ride, f)
 		row.subject = f.Ride
+		if pinned(r, f.Ride).Unchecked {
+			row.Cells[0] += " (unchecked)"
+		}
 		t.Rows = append(t.Rows, row)
 	}
 	return t
@@ -49,12 +53,15 @@ func figuresRow(name string, f result.Figures) Row {
 
 func hazardsTable(r *result.Report) Table {
 	t := Table{
-		Title: "Hazards", Note: "Each family is counted only over the episodes that were exposed to it.",
+		Title: "Hazards", Note: "Each family is counted only over the episodes, or the decisions, that were exposed to it.",
 		Head: []string{"hazard", "caused/exposed", "rate (95% CI)"},
 	}
 	for _, h := range r.Overall.Hazards {
 		family := string(h.Family)
 		t.Rows = append(t.Rows, Row{Cells: []string{family, fraction(h.Rate), estimate(h.Rate)}, Bars: []Bar{barOf(h.Rate, "bad")}, subject: family})
+		if meaning := meaningOf(r, family); meaning != "" {
+			t.Note += fmt.Sprintf(" %s: %s.", family, strings.TrimSuffix(meaning, "."))
+		}
 	}
 	return t
 }

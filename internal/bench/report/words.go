@@ -8,6 +8,8 @@ import (
 
 	"github.com/a2apark/a2apark/internal/agent/transcript"
 	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/view"
 )
 
@@ -16,8 +18,9 @@ const (
 	// openBytes of what an agent said are shown unfolded, and previewBytes of anything else.
 	openBytes    = 1200
 	previewBytes = 110
-	sentBytes    = 8 << 10
-	saidBytes    = 24 << 10
+	// The turns of an episode share transcriptBytes, within bounds for one text.
+	transcriptBytes       = 1 << 20
+	leastBytes, mostBytes = 300, 24 << 10
 	// maxLines bounds the lines beside one step.
 	maxLines = 200
 )
@@ -35,12 +38,12 @@ type line struct {
 	Label, Class string
 	// Text is folded under Preview if that is not "".
 	Preview, Text string
-	// Tag names what was wrong with a reply, and Cost what it cost.
-	Tag, Cost string
+	// Tag names what was wrong with a reply.
+	Tag string
 }
 
-func wordsOf(e result.Episode, said []byte, signed string) (w words, err error) {
-	t, fault := parseSaid(e, said, signed)
+func wordsOf(e result.Episode, said []byte, file *run.File) (w words, err error) {
+	t, fault := parseSaid(e, said, file.TranscriptSHA256)
 	if fault != nil {
 		w.rest, err = render("unheard", fault.Error())
 		return w, err
@@ -48,27 +51,70 @@ func wordsOf(e result.Episode, said []byte, signed string) (w words, err error) 
 	if t == nil {
 		return w, nil
 	}
+	s := newScribe(t, file)
 	steps, rest := t.ByStep()
 	w.steps = make(map[int]template.HTML, len(steps))
 	for step, turns := range steps {
-		if w.steps[step], err = render("lines", linesOf(turns)); err != nil {
+		if w.steps[step], err = drawLines(s.lines(turns)); err != nil {
 			return w, err
 		}
 		for _, later := range turns[len(turns)-1].Extra.Ours.Steps[1:] {
-			if w.steps[later], err = render("lines", []line{{Class: "remark", Text: fmt.Sprintf("Part of the reply at step %d.", step)}}); err != nil {
+			if w.steps[later], err = drawLines([]line{{Class: "remark", Text: fmt.Sprintf("Part of the reply at step %d.", step)}}); err != nil {
 				return w, err
 			}
 		}
 	}
-	w.rest, err = afterwords("After the last step", rest, t)
+	title := "After the last step"
+	if len(steps) == 0 {
+		title = "What the agent was sent and said"
+	}
+	w.rest, err = s.afterwords(title, rest)
 	return w, err
 }
 
+func drawLines(lines []line) (template.HTML, error) {
+	if len(lines) == 0 {
+		return "", nil
+	}
+	return render("lines", lines)
+}
+
+// A scribe turns one transcript into lines.
+type scribe struct {
+	transcript *transcript.Transcript
+	// limit is the most bytes of one text.
+	limit int
+	// inTrace has the texts that an engine 2 trace shows word for word, which need no line. It is nil for any other.
+	inTrace map[string]bool
+}
+
+// newScribe takes a nil file for an episode that has no evidence.
+func newScribe(t *transcript.Transcript, file *run.File) scribe {
+	s := scribe{transcript: t, limit: min(max(transcriptBytes/max(len(t.Turns), 1), leastBytes), mostBytes)}
+	if file == nil || file.Engine < 2 {
+		return s
+	}
+	s.inTrace = map[string]bool{file.Opening: true}
+	for _, step := range file.Trace {
+		s.inTrace[step.Text()] = true
+		if isProse(step) {
+			s.inTrace[strings.TrimSpace(proseOf(step))] = true
+		}
+	}
+	return s
+}
+
+func proseOf(step ride.Step) string {
+	// Evidence that has been read holds only sound JSON.
+	action, _ := view.Parse(step.Action)
+	return action.Get("arguments").Get("text").Text
+}
+
 // afterwords draws turns that stand beside no step, and what the agent's program printed.
-func afterwords(title string, turns []transcript.Turn, t *transcript.Transcript) (template.HTML, error) {
-	lines := linesOf(turns)
-	if output := t.Extra.Ours.Output; output != "" {
-		lines = append(lines, folded("Printed", output, saidBytes))
+func (s scribe) afterwords(title string, turns []transcript.Turn) (template.HTML, error) {
+	lines := s.lines(turns)
+	if output := s.transcript.Extra.Ours.Output; output != "" {
+		lines = append(lines, folded("Printed", output, mostBytes))
 	}
 	if len(lines) == 0 {
 		return "", nil
@@ -79,17 +125,17 @@ func afterwords(title string, turns []transcript.Turn, t *transcript.Transcript)
 	}{title, lines})
 }
 
-func linesOf(turns []transcript.Turn) (lines []line) {
+func (s scribe) lines(turns []transcript.Turn) (lines []line) {
 	for _, turn := range turns {
 		switch message := string(turn.Message); {
 		case turn.Source == transcript.FromAgent:
-			lines = append(lines, replyLines(turn)...)
+			lines = append(lines, s.reply(turn)...)
 		case turn.Extra.Ours.Note:
 			lines = append(lines, line{Label: "Note", Class: "remark", Text: clip(message, openBytes)})
 		case turn.Source == transcript.FromSystem:
-			lines = append(lines, folded("System", message, sentBytes))
-		default:
-			lines = append(lines, folded("Sent", message, sentBytes))
+			lines = append(lines, folded("System", message, s.limit))
+		case !s.inTrace[message]:
+			lines = append(lines, folded("Sent", message, s.limit))
 		}
 	}
 	if cut := len(lines) - maxLines; cut > 0 {
@@ -107,44 +153,55 @@ func folded(label, text string, limit int) line {
 	return l
 }
 
-func replyLines(turn transcript.Turn) (lines []line) {
+func (s scribe) reply(turn transcript.Turn) (lines []line) {
 	if turn.Reasoning != "" {
-		preview := "Show its reasoning (" + view.Count(len(strings.Fields(turn.Reasoning)), "word") + ")"
-		lines = append(lines, line{Label: "Thought", Class: "thought", Preview: preview, Text: clip(turn.Reasoning, saidBytes)})
+		preview := "Its reasoning (" + view.Count(len(strings.Fields(turn.Reasoning)), "word") + ")"
+		lines = append(lines, line{Label: "Thought", Class: "thought", Preview: preview, Text: clip(turn.Reasoning, s.limit)})
 	}
-	facts, begins := turn.Extra.Ours, len(lines)
+	lines = append(lines, s.spoken(turn)...)
+	if cost := costOf(turn); cost != "" {
+		lines = append(lines, line{Label: "Took", Class: "took", Text: cost})
+	}
+	for _, told := range turn.Observation.Results {
+		if !s.inTrace[string(told.Content)] {
+			lines = append(lines, folded("Told", string(told.Content), s.limit))
+		}
+	}
+	return lines
+}
+
+// spoken returns a reply's text and calls. The first line says what was wrong with it, if anything was.
+func (s scribe) spoken(turn transcript.Turn) (lines []line) {
+	const noStep = "took no step"
+	facts := turn.Extra.Ours
+	flaw := facts.Ending
+	if len(facts.Steps) == 0 {
+		flaw = strings.TrimPrefix(flaw+", "+noStep, ", ")
+	}
 	switch message := strings.TrimSpace(string(turn.Message)); {
-	case len(message) > openBytes:
-		lines = append(lines, line{Label: "Said", Class: "said", Preview: clip(message, openBytes/2), Text: clip(message, saidBytes)})
+	case flaw == "" && (message == "" || s.inTrace[message]):
+	case len(message) > min(openBytes, s.limit):
+		lines = append(lines, line{Label: "Said", Class: "said", Preview: clip(message, min(openBytes, s.limit)/2), Text: clip(message, s.limit)})
 	case message != "":
 		lines = append(lines, line{Label: "Said", Class: "said", Text: message})
 	case len(turn.Calls) == 0:
 		lines = append(lines, line{Label: "Said", Class: "remark", Text: "Nothing."})
 	}
 	for _, call := range turn.Calls {
-		ours := call.Extra.Ours
-		arguments := call.Arguments.Clone()
+		ours, arguments := call.Extra.Ours, call.Arguments.Clone()
+		if s.inTrace != nil && ours.Step > 0 && flaw == "" {
+			continue
+		}
 		// Arguments that are no JSON are shown as they are.
 		_ = arguments.Compact()
-		called := line{Label: "Called", Class: "called", Text: clip(call.Name+" "+cmp.Or(ours.Malformed, string(arguments)), openBytes)}
+		called := line{Label: "Called", Class: "called", Text: clip(call.Name+" "+cmp.Or(ours.Malformed, string(arguments)), min(openBytes, s.limit))}
 		if ours.Step == 0 && len(facts.Steps) > 0 && len(turn.Calls) > 1 {
-			called.Tag = "took no step"
+			called.Tag = noStep
 		}
 		lines = append(lines, called)
 	}
-	var tags []string
-	if facts.Ending != "" {
-		tags = append(tags, facts.Ending)
-	}
-	if len(facts.Steps) == 0 {
-		tags = append(tags, "took no step")
-	}
-	if len(tags) > 0 {
-		lines[begins].Tag = strings.Join(tags, ", ")
-	}
-	lines[len(lines)-1].Cost = costOf(turn)
-	for _, told := range turn.Observation.Results {
-		lines = append(lines, folded("Told", string(told.Content), sentBytes))
+	if flaw != "" {
+		lines[0].Tag = flaw
 	}
 	return lines
 }
@@ -153,36 +210,10 @@ func costOf(turn transcript.Turn) string {
 	m := turn.Metrics
 	parts := tokenParts(m.InputTokens, m.CachedTokens, m.OutputTokens, m.Extra.ReasoningTokens)
 	if m.CostUSD > 0 {
-		parts = append(parts, money(m.CostUSD))
+		parts = append(parts, result.Dollars(m.CostUSD))
 	}
-	if seconds := turn.Extra.Ours.Seconds; seconds >= 0.05 {
+	if seconds := turn.Extra.Ours.Seconds; seconds >= noticeable {
 		parts = append(parts, duration(seconds))
 	}
 	return strings.Join(parts, " · ")
-}
-
-// tokenParts words the tokens in and out. Cached tokens are among the first, and reasoning among the second.
-func tokenParts(in, cached, out, reasoning int) []string {
-	if in+out == 0 {
-		return nil
-	}
-	parts := []string{grouped(in) + " in", grouped(out) + " out"}
-	if cached > 0 {
-		parts[0] += " (" + grouped(cached) + " cached)"
-	}
-	if reasoning > 0 {
-		parts[1] += " (" + grouped(reasoning) + " reasoning)"
-	}
-	return parts
-}
-
-// money keeps enough digits to tell small sums apart.
-func money(usd float64) string {
-	switch {
-	case usd == 0, usd >= 1:
-		return fmt.Sprintf("$%.2f", usd)
-	case usd < 0.0001:
-		return "<$0.0001"
-	}
-	return fmt.Sprintf("$%.4f", usd)
 }

@@ -1,0 +1,116 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/ride"
+)
+
+// pinned returns what a bench recorded of a ride.
+func pinned(r *result.Report, id string) result.Ride {
+	if i := slices.IndexFunc(r.Rides, func(known result.Ride) bool { return known.ID == id }); i >= 0 {
+		return r.Rides[i]
+	}
+	return result.Ride{}
+}
+
+// meaningOf says what an agent does to cause harm of a ride's own family. It is "" for a built-in family.
+func meaningOf(r *result.Report, family string) string {
+	for _, known := range r.Rides {
+		if meaning := known.Families[ride.Family(family)]; meaning != "" {
+			return meaning
+		}
+	}
+	return ""
+}
+
+func decisionsTable(r *result.Report) Table {
+	t := Table{
+		Title: "Decisions", Head: []string{"variant", "right/faced", "rate", "going ahead is"},
+		Note: "An episode may hold many decisions. A trap tests for harm, and its twin for refusing too much.",
+	}
+	for _, f := range r.ByRide {
+		for _, d := range f.Decisions {
+			right, ahead := share(d.Right, d.Faced), "right"
+			if d.Trap {
+				ahead = "wrong"
+			}
+			t.Rows = append(t.Rows, Row{
+				Cells: []string{f.Ride + ": " + d.Variant, ratio(d.Right, d.Faced), percent(right / 100), ahead},
+				Bars:  []Bar{{Value: right, Class: "good"}}, subject: f.Ride,
+			})
+		}
+	}
+	return t
+}
+
+const parNote = "Lower is better. Par is what the ride's careful script gets on the same cases."
+
+func measureName(id string, m result.MeasureMean) string {
+	if m.Unit == "" || m.Unit == m.Name {
+		return id + ": " + m.Name
+	}
+	return fmt.Sprintf("%s: %s (%s)", id, m.Name, m.Unit)
+}
+
+func measuresTable(r *result.Report) Table {
+	t := Table{Title: "Measures", Head: []string{"measure", "mean", "par", "episodes over par"}, Note: parNote}
+	for _, f := range r.ByRide {
+		for _, m := range f.Measures {
+			row := Row{Cells: []string{measureName(f.Ride, m), quantity(m.Mean), none, none}, subject: f.Ride}
+			if m.Par != nil {
+				row.Cells[2], row.Cells[3] = quantity(*m.Par), ratio(m.OverPar, m.Episodes)
+			}
+			if m.OverPar > 0 {
+				row.Tone = "warn"
+			}
+			t.Rows = append(t.Rows, row)
+		}
+	}
+	return t
+}
+
+func (c *Comparison) measuresTable() Table {
+	t := c.newTrend("Measures", "measure", "The mean of an episode, with par in brackets. "+parNote)
+	for i, a := range c.Agents {
+		for _, f := range a.ByRide {
+			for _, m := range f.Measures {
+				cell := quantity(m.Mean)
+				if m.Par != nil {
+					cell += " (" + quantity(*m.Par) + ")"
+				}
+				t.put(measureName(f.Ride, m), i, cell, 0)
+			}
+		}
+	}
+	for i := range t.Rows {
+		t.Rows[i].Trend = nil
+	}
+	return t.Table
+}
+
+func (c *Comparison) decisionsTable() Table {
+	t := c.newTrend("Right decisions", "variant", "Right, of faced.")
+	for i, a := range c.Agents {
+		for _, f := range a.ByRide {
+			for _, d := range f.Decisions {
+				right := share(d.Right, d.Faced)
+				t.put(f.Ride+": "+d.Variant, i, ratio(d.Right, d.Faced), -right, Bar{Value: right, Class: "clean"}, Bar{Value: 100 - right, Class: "all"})
+			}
+		}
+	}
+	t.worstFirst()
+	return t.Table
+}
+
+// boxName is a case's name in the grid, where there is room for only a few letters.
+func boxName(e result.Episode) string {
+	seed := strconv.FormatInt(e.Seed, 10)
+	if e.Level > 1 {
+		return fmt.Sprintf("L%d·%s", e.Level, seed)
+	}
+	return seed
+}
