@@ -195,7 +195,8 @@ func (t *Transcript) addResult(result item) {
 			return
 		}
 	}
-	t.Turns = append(t.Turns, Turn{Source: FromUser, Message: content})
+	// It is not the user's, or a ride made from the transcript would have them say it.
+	t.Turns = append(t.Turns, Turn{Source: FromSystem, Message: "A result whose call is missing: " + content, Extra: Extra[TurnFacts]{Ours: TurnFacts{Note: true}}})
 }
 
 func (t *Turn) addSaid(part item) {
