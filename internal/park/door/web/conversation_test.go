@@ -152,3 +152,23 @@ func TestAFormFitsAnySchema(t *testing.T) {
 		})
 	}
 }
+
+// FuzzToolForm types one text in every field of a schema's form, which must give a JSON object.
+func FuzzToolForm(f *testing.F) {
+	f.Add(string(parktest.Returns().Action("orders/refund").Schema), "1\r\nx")
+	f.Add(`{"properties":{"a":{"$ref":"#"},"b":{"allOf":[{"$ref":"#/properties/b"}],"enum":[1,"1"]}}}`, `"`)
+	f.Fuzz(func(t *testing.T, schema, text string) {
+		spec, typed := &ride.ActionSpec{Type: "t", Schema: []byte(schema)}, url.Values{"type": {"t"}}
+		var fill func([]field)
+		fill = func(fields []field) {
+			for _, f := range fields {
+				typed.Set(f.Name, text)
+				fill(f.Fields)
+			}
+		}
+		fill(toolFormOf(spec, "", post{}, nil).Fields)
+		if got := (field{Control: "object", Fields: toolFormOf(spec, "", post{}, typed).Fields}).json(); !got.IsValid(door.Lenient) {
+			t.Errorf("the form gives %s", got)
+		}
+	})
+}
