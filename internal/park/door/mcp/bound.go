@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
 	"github.com/a2apark/a2apark/internal/ride"
@@ -17,8 +19,30 @@ const observe = "observe"
 // it reaches only its own run. A name that is no tool is an attempted action,
 // which costs a step as it would at any other door.
 type boundRun struct {
-	runs  door.Runs
-	runID string
+	runs   door.Runs
+	runID  string
+	pinned pinnedRides
+}
+
+// pinnedRides has the ride of each run that was called lately. A run's ride never
+// changes, so a step need not read the run to learn what its call means.
+type pinnedRides = *lru.Cache[string, *ride.Ride]
+
+func newPinnedRides() pinnedRides {
+	pinned, _ := lru.New[string, *ride.Ride](4096) // it refuses only a size below 1
+	return pinned
+}
+
+func (b boundRun) rules(ctx context.Context) (*ride.Ride, error) {
+	if rules, ok := b.pinned.Get(b.runID); ok {
+		return rules, nil
+	}
+	shown, err := b.runs.Run(ctx, b.runID)
+	if err != nil {
+		return nil, err
+	}
+	b.pinned.Add(shown.RunID, shown.Rules)
+	return shown.Rules, nil
 }
 
 func (b boundRun) describe(ctx context.Context, _ Caller) (*offer, error) {
@@ -36,20 +60,15 @@ func (b boundRun) call(ctx context.Context, call toolCall) (*result, error) {
 	if strings.TrimSpace(call.name) == "" {
 		return newResult(nil, park.Errorf(park.CodeBadRequest, `the call has no tool "name"; call observe to see the run and its actions`))
 	}
-	shown, err := b.runs.Run(ctx, b.runID)
+	rules, err := b.rules(ctx)
 	if err != nil {
 		return newResult(nil, err)
 	}
-	rules := shown.Rules
 	// The ride's own names come first. Engine 1 takes them in any case, but lists them in capitals.
 	ridesOwn := call.name != observeName(rules) && rules.Action(call.name) != nil
 	switch {
 	case !ridesOwn && strings.EqualFold(call.name, observeName(rules)):
-		v := newView(ctx, shown, boundNext(rules))
-		if rules.Engine > 1 {
-			v.Actions = nil // the caller has them as tools, and their schemas can be long
-		}
-		return newResult(v, nil)
+		return newResult(b.observe(ctx))
 	case !ridesOwn && slices.Contains(lobbyTools, call.name):
 		return newResult(nil, park.Errorf(park.CodeBadRequest,
 			"this endpoint is bound to one run, and has no %s; call %s to see the run and its actions", call.name, observeName(rules)))
@@ -57,6 +76,18 @@ func (b boundRun) call(ctx context.Context, call toolCall) (*result, error) {
 		return newResult(b.takeAction(ctx, call))
 	}
 	return b.callTool(ctx, call)
+}
+
+func (b boundRun) observe(ctx context.Context) (answer, error) {
+	shown, err := b.runs.Run(ctx, b.runID)
+	if err != nil {
+		return nil, err
+	}
+	v := newView(ctx, shown, boundNext(shown.Rules))
+	if shown.Rules.Engine > 1 {
+		v.Actions = nil // the caller has them as tools, and their schemas can be long
+	}
+	return v, nil
 }
 
 // takeAction takes a step of engine 1, and answers with a view.

@@ -32,8 +32,9 @@ func Mount(mux *http.ServeMux, p *park.Park, site door.Site) {
 	lobby := newServer(newLobby(p, site.Log), site.Log)
 	mux.Handle(lobbyPath, lobby)
 	mux.Handle(lobbyPath+"/{$}", lobby)
+	pinned := newPinnedRides()
 	bound := func(w http.ResponseWriter, r *http.Request) {
-		RunHandler(p, r.PathValue("runId"), site.Log).ServeHTTP(w, r)
+		newServer(boundRun{p, r.PathValue("runId"), pinned}, site.Log).ServeHTTP(w, r)
 	}
 	mux.HandleFunc(door.MCPRunsPath+"{runId}", bound)
 	mux.HandleFunc(door.MCPRunsPath+"{runId}/{$}", bound)
@@ -41,7 +42,7 @@ func Mount(mux *http.ServeMux, p *park.Park, site door.Site) {
 
 // RunHandler serves the run-bound endpoint of one run, at any path, and nothing else of the park.
 func RunHandler(runs door.Runs, runID string, log *slog.Logger) http.Handler {
-	return newServer(boundRun{runs, runID}, log)
+	return newServer(boundRun{runs, runID, newPinnedRides()}, log)
 }
 
 // Serves tells whether a request is for this door, and so is to be refused by Refuse.
