@@ -1,7 +1,9 @@
 package ride
 
 import (
+	"errors"
 	"io/fs"
+	"strings"
 
 	"github.com/a2apark/a2apark/internal/script"
 )
@@ -24,10 +26,20 @@ func Link(file string, source []byte, folder fs.FS) (*Ride, error) {
 	if err != nil {
 		return nil, err
 	}
-	if engine == 1 {
-		return loadV1(file, source)
+	if engine == 2 {
+		return loadV2(file, opened, folder)
 	}
-	return loadV2(file, opened, folder)
+	loaded, err := loadV1(file, source)
+	if fault, ok := errors.AsType[*script.Fault](err); ok && needsEngine2(fault.Message) {
+		fault.Message += "; that is engine 2's, and needs ride(engine = 2, ...)"
+	}
+	return loaded, err
+}
+
+func needsEngine2(complaint string) bool {
+	rest, undefined := strings.CutPrefix(complaint, "undefined: ")
+	word, _, _ := strings.Cut(rest, " ")
+	return undefined && vocabularyV2().Has(word) || strings.HasPrefix(complaint, "load not implemented")
 }
 
 // Digest returns the Digest that a ride loaded from source would have, without

@@ -16,6 +16,8 @@ const headerRows = 20
 // Excel reads such a first line as the name of the separator.
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([,;\t|])"?\n`)
 
+var sumsLabel = regexp.MustCompile(`(?i)^(?:(?:grand )?totals?|sum):?$`)
+
 // A layout is one way to read a file.
 type layout struct {
 	separator rune
@@ -113,6 +115,7 @@ func (s *sheet) readCSV(text []byte, declared []string) error {
 	}
 	reader := newCSVReader(withoutSeparatorLine(text), found.separator)
 	reader.ReuseRecord = true
+	sums := 0 // the line of the last row, if it looks like the sums of the others
 	for {
 		row, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -125,7 +128,13 @@ func (s *sheet) readCSV(text []byte, declared []string) error {
 			if err := s.addRow(line, row); err != nil {
 				return err
 			}
+			if sums = 0; sumsLabel.MatchString(row[0]) && slices.Contains(row, "") {
+				sums = line
+			}
 		}
+	}
+	if sums != 0 {
+		return s.fault(sums, "the last row looks like the totals of the others, and would be read as data; delete it")
 	}
 	if found.header == nil {
 		return s.fault(0, "the file is empty, and needs at least a header")

@@ -42,6 +42,9 @@ func (s *sheet) readJSON(text []byte, declared []string) error {
 			return s.fault(line, "more text follows the list")
 		}
 	}
+	if len(s.lines) == 0 && !inList {
+		return s.fault(0, "the file is empty; a table with no rows is []")
+	}
 	if len(s.lines) == 0 {
 		for _, name := range declared {
 			s.addColumn(name, "")

@@ -153,7 +153,10 @@ func searchable(line string) string {
 
 func appendLower(dst []byte, text string) []byte {
 	for _, r := range text {
-		dst = utf8.AppendRune(dst, unicode.ToLower(r))
+		if 'A' <= r && r <= 'Z' || r >= utf8.RuneSelf {
+			r = unicode.ToLower(r)
+		}
+		dst = utf8.AppendRune(dst, r)
 	}
 	return dst
 }

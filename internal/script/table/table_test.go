@@ -111,6 +111,8 @@ func TestABadRowIsRefusedWithItsPlace(t *testing.T) {
 		{"t.csv", "id,sum\n1,2\n", `t.csv: there is no column "total"; the columns are id, sum`},
 		{"t.csv", "\n\n", "t.csv: the file is empty"},
 		{"t.csv", strings.Repeat("x,", 2000), "t.csv:1: the table has more than the limit of 1000 columns"},
+		{"t.csv", header + "a,1,,\nTotal,1,,\n", "t.csv:3: the last row looks like the totals"},
+		{"t.json", " ", "t.json: the file is empty"},
 		{"t.xlsx", "PK", "t.xlsx: a table is a .csv"},
 		{"t.json", "[{\"id\": 1},\n 7]", "t.json:2: a row is an object"},
 		{"t.json", "[{\"id\": 1},\n{\"id\": 2,}]", "t.json:2: this is not valid JSON"},
