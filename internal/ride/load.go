@@ -27,13 +27,27 @@ func Link(file string, source []byte, folder fs.FS) (*Ride, error) {
 		return nil, err
 	}
 	if engine == 2 {
-		return loadV2(file, opened, folder)
+		return linkV2(file, opened, folder)
 	}
 	loaded, err := loadV1(file, source)
 	if fault, ok := errors.AsType[*script.Fault](err); ok && needsEngine2(fault.Message) {
 		fault.Message += "; that is engine 2's, and needs ride(engine = 2, ...)"
 	}
 	return loaded, err
+}
+
+// linkV2 runs a large ride a second time, from its linked text. Its tables then
+// lie within that text, and are held in memory once and not twice.
+func linkV2(file string, source *script.Source, folder fs.FS) (*Ride, error) {
+	const large = 4 << 20
+	loaded, err := loadV2(file, source, folder)
+	if err != nil || folder == nil || len(loaded.Source) < large {
+		return loaded, err
+	}
+	if source, err = script.OpenText(file, loaded.Source); err != nil {
+		return nil, err
+	}
+	return loadV2(file, source, nil)
 }
 
 func needsEngine2(complaint string) bool {

@@ -78,7 +78,7 @@ func (s *Snapshot) File() *File {
 		Ending: s.Ending, TranscriptSHA256: s.Scorecard.Run.Evidence.TranscriptSHA256,
 		PublicID: s.PublicID, FinalState: s.FinalState, ScorecardToken: s.ScorecardToken,
 	}
-	file.RideSource, file.IssuerKeys = s.Rules.Source, s.signer.Public()
+	file.RideSource, file.IssuerKeys = s.Rules.Carried(), s.signer.Public()
 	if s.Mode.Live() {
 		file.Observation = jsontext.Value("null")
 	}

@@ -65,6 +65,11 @@ func Open(name string, source []byte) (*Source, error) {
 	if err != nil {
 		return nil, &Fault{File: name, Message: err.Error()}
 	}
+	return OpenText(name, text)
+}
+
+// OpenText is Open for the Source of a Program. It makes no copy of the text.
+func OpenText(name, text string) (*Source, error) {
 	if !strings.HasPrefix(text, linkedHeading) {
 		return &Source{name: name, main: text}, nil
 	}

@@ -135,7 +135,7 @@ func (e *exporter) run(ctx context.Context, runID string) (bool, error) {
 		}
 	}
 	if shown.Finish == nil {
-		more.RideSource = shown.Rules.Source
+		more.RideSource = shown.Rules.Carried()
 	}
 	text, err := run.Encode(struct {
 		*run.File

@@ -19,8 +19,12 @@ const (
 	indent = "  "
 )
 
-func TestEngine1AnswersAsItDidWhenReleased(t *testing.T) {
-	paths, err := filepath.Glob("testdata/engine1/*.txtar")
+func TestEngine1AnswersAsItDidWhenReleased(t *testing.T) { replayCorpus(t, "engine1") }
+
+func TestEngine2AnswersAsItDidWhenReleased(t *testing.T) { replayCorpus(t, "engine2") }
+
+func replayCorpus(t *testing.T, engine string) {
+	paths, err := filepath.Glob("testdata/" + engine + "/*.txtar")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no corpus files: %v", err)
 	}
@@ -38,7 +42,7 @@ func TestEngine1AnswersAsItDidWhenReleased(t *testing.T) {
 			s := &session{t: t, source: section(archive, "ride.star")}
 			for _, want := range exchanges {
 				if got := s.answer(want.command); got != want.answer {
-					t.Errorf("engine 1 is frozen, and has changed:\n> %s\nreleased:\n%snow:\n%s", want.command, want.answer, got)
+					t.Errorf("%s is frozen, and has changed:\n> %s\nreleased:\n%snow:\n%s", engine, want.command, want.answer, got)
 				}
 			}
 		})

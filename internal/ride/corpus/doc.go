@@ -1,4 +1,4 @@
-// Package corpus pins what engine 1 of the ride language does. It has tests and
+// Package corpus pins what each engine of the ride language does. It has tests and
 // no code, and knows only the exported API of the packages that it pins.
 //
 // Evidence is signed, and is checked by playing it again. So the engine's
@@ -6,7 +6,9 @@
 // runs that people have stored would fail to verify. Every answer in
 // testdata/engine1 was given by the first release, c21ea0d. Nothing regenerates
 // them: when one differs, mend the engine. To add a case, take its answer from
-// a build of that release.
+// a build of that release. The same holds of testdata/engine2 and the first
+// release that has it. Engine 2's words on schemas, prose, tables and dates are
+// pinned by the tests of their own packages.
 //
 // A corpus file is a txtar archive of a ride, "ride.star", and a "transcript".
 // In a transcript, a line that starts with "> " is a command, the indented

@@ -257,6 +257,9 @@ func (s *session) step(play *ride.Play, text string) (ride.Step, error) {
 		return ride.Step{}, err
 	}
 	step, err := play.Act(action)
+	if step.Result != nil {
+		s.say("answer %d %s, wipe %t, state hash %s", step.Status, step.Result, step.Wipe, step.StateSHA256)
+	}
 	for _, event := range step.Events {
 		s.say("event %s", s.encode(event))
 	}

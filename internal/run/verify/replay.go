@@ -12,7 +12,6 @@ import (
 	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run/scorecard"
-	"github.com/a2apark/a2apark/internal/script"
 )
 
 // A replayJob asks whether a trace, played again, gives what was signed.
@@ -25,7 +24,7 @@ type replayJob struct {
 }
 
 func (j replayJob) sourceIsSigned() bool {
-	return script.Digest([]byte(j.Source)) == j.Signed.RideDigest
+	return ride.Digest([]byte(j.Source)) == j.Signed.RideDigest
 }
 
 // RideLimits is what a ride that came in a file may use, before it takes a step.
