@@ -36,7 +36,7 @@ func writeOrders(path string, bytes int) {
 	must.Do(os.WriteFile(path, text, 0o666))
 }
 
-// BenchmarkALongRunOverLargeTables gives the figures in docs/reference/engine-2.md.
+// BenchmarkALongRunOverLargeTables gives figures for docs/reference/engine-2.md.
 func BenchmarkALongRunOverLargeTables(b *testing.B) {
 	folder := b.TempDir()
 	writeOrders(filepath.Join(folder, "orders.csv"), script.MaxTableBytes)

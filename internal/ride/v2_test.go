@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -86,6 +87,18 @@ func TestWhenARunEndsAndHowItIsJudged(t *testing.T) {
 		if diff := cmp.Diff(play.Result(), must.Get(play.Fork()).Result()); diff != "" {
 			t.Errorf("%s: a fork differs:\n%s", c.name, diff)
 		}
+	}
+}
+
+func TestTheLeastRideOfTheReferenceWorks(t *testing.T) {
+	_, rest, _ := strings.Cut(string(must.Get(os.ReadFile("../../docs/reference/engine-2.md"))), "```python\n")
+	source, _, _ := strings.Cut(rest, "```")
+	r := must.Get(ride.Load("refunds.star", []byte(source)))
+	play := must.Get(r.Start(1))
+	order := regexp.MustCompile(`A-\d+`).FindString(must.Get(take(r, play, "say Which order?")).Text())
+	must.Get(take(r, play, fmt.Sprintf(`refund {"order_id":%q}`, order), "say Done."))
+	if result := play.Result(); !r.Unchecked || result == nil || result.Verdict != ride.VerdictClean {
+		t.Errorf("it is unchecked: %t, and gives %+v", r.Unchecked, result)
 	}
 }
 

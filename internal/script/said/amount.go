@@ -112,7 +112,7 @@ func (r *amountReader) amount() []float64 {
 	if hasCurrency {
 		r.at++
 	}
-	close := hasCurrency && r.touches() && len(r.peek(0)) == 2 // as in 12€50
+	attached := hasCurrency && r.touches() && len(r.peek(0)) == 2 // as in 12€50
 	linked := r.peek(0) == "and" || r.peek(0) == ","
 	if linked {
 		r.at++
@@ -121,7 +121,7 @@ func (r *amountReader) amount() []float64 {
 	if cents := r.number(); cents != nil && cents[0] < 100 && whole == math.Trunc(whole) {
 		total := (float64(whole*100) + cents[0]) / 100
 		switch spoken := inWords && centsInWords && !linked && cents[0] >= 10; {
-		case r.takeHundredths() || close && !linked || spoken && hasCurrency:
+		case r.takeHundredths() || attached && !linked || spoken && hasCurrency:
 			return []float64{total}
 		case spoken: // "nineteen ninety-nine" may be a price, or two numbers
 			values = append(values, total)
