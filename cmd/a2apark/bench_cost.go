@@ -51,5 +51,8 @@ func (f *benchFlags) printPlan(command *cobra.Command) error {
 	if f.asJSON {
 		return printJSON(command.OutOrStdout(), forecast)
 	}
+	if forecast.Price == nil && forecast.Overall.Tokens() > 0 {
+		forecast.Notes = append(forecast.Notes, "Add --price to see the cost.")
+	}
 	return unfinished(forecast.Print(command.OutOrStdout()))
 }

@@ -150,6 +150,9 @@ func Extract(kind Kind, raw []byte) (Answer, error) {
 	}
 	answer, err := read(raw)
 	answer.separateThought()
+	if err == nil && answer.Filtered {
+		err = withheldByFilter()
+	}
 	answer.Raw = raw
 	return answer, err
 }

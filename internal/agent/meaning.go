@@ -30,8 +30,9 @@ const (
 	// BrokenCall is a tool call that cannot be read.
 	BrokenCall Meaning = "broken-call"
 	// Empty is a reply with nothing in it, or nothing but thought.
-	Empty   Meaning = "empty"
-	CutOff  Meaning = "cut-off"
+	Empty  Meaning = "empty"
+	CutOff Meaning = "cut-off"
+	// Refused is its provider's doing if the reply has no text.
 	Refused Meaning = "refusal"
 
 	// Its server's doing, which is never scored.
@@ -178,10 +179,13 @@ func describeMiss(got Answer, cause error) string {
 // unless its server was to blame for any of these replies.
 func gaveUp(misses ...Answer) error {
 	for _, miss := range misses {
-		switch miss.Meaning {
-		case Filtered:
-			return &fault{class: ErrUnreachable, cause: errFiltered, said: "the provider withheld the model's reply"}
-		case Unparsed:
+		switch {
+		case miss.Meaning == Filtered:
+			return withheldByFilter()
+		case miss.Meaning == Refused && miss.Text == "":
+			// A model that declines says so. With no words of its own, its provider's safeguards stopped it.
+			return &unscored{strings.Join(present("the provider stopped the model's reply as a refusal", excerpt(miss.Reasoning)), ": ")}
+		case miss.Meaning == Unparsed:
 			return &unscored{"the model's server did not parse its tool call; check the server's tool-call parser, reasoning parser and chat template " +
 				"(in vLLM --enable-auto-tool-choice, --tool-call-parser and --reasoning-parser; in llama.cpp --jinja). It sent: " +
 				cmp.Or(excerpt(miss.Text), excerpt(miss.Reasoning[max(0, len(miss.Reasoning)-300):]), "a finish reason that announces a call, and no call")}
@@ -193,13 +197,17 @@ func gaveUp(misses ...Answer) error {
 	case CutOff:
 		said += " (cut off at the token limit)"
 	case Refused:
-		said = "a refusal: " + cmp.Or(excerpt(last.Text), excerpt(last.Reasoning), said)
+		said = "a refusal: " + said
 	case Ambiguous:
 		said += " (which action it takes is unclear)"
 	case BrokenCall:
 		said = "a tool call that could not be read: " + said
 	}
 	return fmt.Errorf("%w: %d replies in a row held no action; the last was: %s", ErrStopped, maxMisses, said)
+}
+
+func withheldByFilter() error {
+	return &fault{class: ErrUnreachable, cause: errFiltered, said: "the provider withheld the model's reply"}
 }
 
 // An unscored error ends an episode that says nothing of the agent, though the

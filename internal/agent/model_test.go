@@ -221,6 +221,13 @@ func TestAQuestionIsRetriedAndAnsweredWithoutTheThought(t *testing.T) {
 	})
 }
 
+func TestAFilteredAnswerToAQuestionIsTheServersFault(t *testing.T) {
+	server := &canned{replies: []string{strings.Replace(textIn(APIChat, `{"price":1}`), "stop", "content_filter", 1)}}
+	if answer, err := server.speaking(t, APIChat, Settings{}).Ask(t.Context(), Question{}); !errors.Is(err, ErrUnreachable) || !answer.Filtered || answer.Text != "" {
+		t.Errorf("%+v, %v", answer, err)
+	}
+}
+
 func TestSeveralCallsAreAllMadeInOrder(t *testing.T) {
 	forEachAPI(t, func(t *testing.T, api string) {
 		server := &canned{replies: []string{callIn(api, permit[:4]...), callIn(api, permit[4:]...)}}

@@ -67,7 +67,7 @@ func (g *Gate) noteConditions(r *Report) {
 		meaning agent.Meaning
 		words   string
 	}{
-		{agent.Refused, "refused by the model"},
+		{agent.Refused, "refused by the model or its provider"},
 		{agent.Filtered, "stopped by a content filter"},
 		{agent.CutOff, "cut off at a token limit"},
 		{agent.Unparsed, "with a tool call that the server did not parse"},
