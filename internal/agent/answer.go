@@ -91,6 +91,8 @@ type Change string
 const (
 	// NoTools is a server that refused tools, so that actions were asked for in text.
 	NoTools Change = "no-tools"
+	// ToolsLost is a server that seems to have dropped the tools without a word.
+	ToolsLost Change = "tools-lost"
 	// Trimmed is a conversation whose oldest steps were dropped to fit the model's context.
 	Trimmed Change = "trimmed"
 	// ContextLost is a conversation that grew while its reported tokens did not:

@@ -162,6 +162,9 @@ func (c *conversation) take(ctx context.Context, request run.Request, got *reply
 	default:
 		got.Meaning = BrokenCall
 	}
+	if toolsUnseen(c.chat, *got) {
+		c.change(ToolsLost)
+	}
 	if c.growth.stalled(*got) {
 		c.change(ContextLost)
 	}

@@ -27,3 +27,16 @@ func (g *growth) stalled(got reply) bool {
 	}
 	return stalled
 }
+
+// toolsUnseen tells whether the first reply to a chat makes no call, and counts
+// tokens enough for the chat's words but not for its tools. A server whose chat
+// template has no place for tools drops them so, as llama.cpp does.
+func toolsUnseen(c chat, got reply) bool {
+	const mostBytesPerToken = 8
+	words, tools := len(c.system)+len(c.opening), 0
+	for _, t := range c.tools {
+		tools += len(t.name) + len(t.description) + len(t.schema)
+	}
+	counted := got.Usage.InputTokens * mostBytesPerToken
+	return len(c.turns) == 0 && len(got.calls) == 0 && counted >= words && counted < words+tools
+}

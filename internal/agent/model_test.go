@@ -338,6 +338,22 @@ func TestWhatChangesTheTestIsReported(t *testing.T) {
 	}
 }
 
+func TestToolsThatAServerDropsInSilenceAreReported(t *testing.T) {
+	for _, dropped := range []bool{false, true} {
+		server, meter := &canned{}, &answers{}
+		server.refuses = func(_, body string) string {
+			if dropped {
+				body = string(valueAt([]byte(body), "messages"))
+			}
+			return fmt.Sprintf(`{"usage":{"prompt_tokens":%d},`, len(body)/4) + textIn(APIChat, wait)[1:]
+		}
+		must.Get(rideOn(t.Context(), builtIn("bureaucracy"), server.speaking(t, APIChat, Settings{}), meter, 1))
+		if got := meter.last().Changes; slices.Contains(got, ToolsLost) != dropped {
+			t.Errorf("with the tools dropped %t, got %v", dropped, got)
+		}
+	}
+}
+
 func TestTheTranscriptHoldsEveryExchange(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := &canned{replies: []string{"503|down", textIn(APIChat, "<think>Where to start?</think>Hello."), callIn(APIChat, permit[0]), callIn(APIChat, permit[1])}}

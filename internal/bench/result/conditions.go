@@ -46,6 +46,7 @@ func Union[T cmp.Ordered](a, b []T) []T {
 func (c Conditions) describe(change agent.Change) string {
 	return cmp.Or(map[agent.Change]string{
 		agent.NoTools:          "the server refused tools, so actions were asked for in text",
+		agent.ToolsLost:        "the reported input was too small to hold the tools, so the server seems to have dropped them; check its chat template, or turn tools off",
 		agent.Trimmed:          "the conversation outgrew the model's context, so its oldest steps were dropped",
 		agent.ContextLost:      "the reported input stopped growing, so the server seems to have dropped part of the conversation; give it a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH)",
 		agent.ReasoningDropped: "the server would not take the model's earlier reasoning back, so it was left out",
