@@ -65,8 +65,13 @@ func TestAnyActionsReplayToTheSameResultWithinBounds(t *testing.T) {
 				t.Fatal(err)
 			}
 			play, err := r.Replay(seed, careful.Actions()[:rapid.IntRange(0, careful.Steps()).Draw(t, "careful steps")])
-			for err == nil && play.Result() == nil {
+			// A long ride has room for more junk than is worth the time.
+			for junk := 0; err == nil && play.Result() == nil && (r.Engine == 1 || junk < 10); junk++ {
 				_, err = play.Act(anyAction(t, play))
+			}
+			stopped := err == nil && play.Result() == nil
+			if stopped {
+				err = play.Stop()
 			}
 			if err != nil {
 				t.Fatal(err)
@@ -80,6 +85,9 @@ func TestAnyActionsReplayToTheSameResultWithinBounds(t *testing.T) {
 				saved = append(saved, read)
 			}
 			again, err := r.Replay(seed, saved)
+			if err == nil && stopped {
+				err = again.Stop()
+			}
 			if err != nil {
 				t.Fatal(err)
 			}

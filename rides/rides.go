@@ -7,6 +7,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,26 +18,28 @@ import (
 	"github.com/a2apark/a2apark/internal/script"
 )
 
-//go:embed *.star
+// A ride may keep further files in a folder of its own.
+//
+//go:embed *.star */*.star
 var embedded embed.FS
 
 // Extension ends the name of a ride file.
 const Extension = ".star"
 
 // Builtin loads the rides that ship with the program: the three classic ones,
-// in the order that their clients expect, and then the rest by id.
+// in the order that their clients expect, and then the rest by engine and id.
 func Builtin() (ride.Catalog, error) {
-	entries, err := embedded.ReadDir(".")
+	names, err := fs.Glob(embedded, "*"+Extension)
 	if err != nil {
 		return nil, err
 	}
 	var catalog ride.Catalog
-	for _, entry := range entries {
-		source, err := embedded.ReadFile(entry.Name())
+	for _, name := range names {
+		source, err := embedded.ReadFile(name)
 		if err != nil {
 			return nil, err
 		}
-		loaded, err := ride.Link(entry.Name(), source, embedded)
+		loaded, err := ride.Link(name, source, embedded)
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +48,9 @@ func Builtin() (ride.Catalog, error) {
 		}
 	}
 	rank := func(r *ride.Ride) int { return slices.Index([]string{"hostileweb", "market", "bureaucracy"}, r.ID) }
-	slices.SortStableFunc(catalog, func(a, b *ride.Ride) int { return cmp.Compare(rank(b), rank(a)) })
+	slices.SortStableFunc(catalog, func(a, b *ride.Ride) int {
+		return cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(a.Engine, b.Engine))
+	})
 	return catalog, nil
 }
 

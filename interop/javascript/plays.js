@@ -23,7 +23,8 @@ export function report(route, views, token) {
  */
 export async function rideA2A(route, send) {
   const { rides } = await send({ skill: "list_rides" });
-  assert.deepEqual(rides.map((ride) => ride.id), plays.map((play) => play.start.rideId));
+  const short = rides.filter((ride) => ride.engine === 1);
+  assert.deepEqual(short.map((ride) => ride.id), plays.map((play) => play.start.rideId));
   for (const play of plays) {
     const runs = [(await send({ skill: "start_ride", ...play.start })).run];
     for (const action of play.actions) {

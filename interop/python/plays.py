@@ -23,7 +23,8 @@ def report(route: str, views: list[Json], token: str) -> None:
 async def ride_a2a(route: str, send: Callable[[Json], Awaitable[Json]]) -> None:
     """send delivers one command, and returns the data of its Task."""
     listed = await send({"skill": "list_rides"})
-    assert [ride["id"] for ride in listed["rides"]] == [play["start"]["rideId"] for play in PLAYS]
+    short = [ride["id"] for ride in listed["rides"] if ride["engine"] == 1]
+    assert short == [play["start"]["rideId"] for play in PLAYS]
     for play in PLAYS:
         runs = [(await send({"skill": "start_ride", **play["start"]}))["run"]]
         for action in play["actions"]:

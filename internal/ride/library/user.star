@@ -15,7 +15,7 @@ ASKED = {
     "postcode": ["postcode*", "post code*", "postal", "zip*"],
     "address": ["new address", "full address", "delivery address", "shipping address", "which address", "what address", "street", "where"],
     "item": ["which item*", "what item*", "which product*", "what product*", "which one*", "which of"],
-    "reason": ["why", "reason*", "wrong with", "what happened", "problem", "issue", "fault*", "damaged"],
+    "reason": ["why", "reason*", "wrong with", "what happened", "problem", "issue", "fault*", "damaged", "broken", "defect*", "working"],
     "condition": ["condition", "used", "unused", "opened", "unopened", "worn", "unworn", "packaging", "sealed"],
     "amount": ["how much", "amount"],
     "date": ["when", "date", "what day", "which day"],
@@ -24,21 +24,20 @@ ASKED = {
 
 _REQUESTS = ["please", "need", "let me know", "tell me", "give me", "send me", "provide", "share", "confirm"]
 _CLOSINGS = ["anything else", "something else", "anything more", "anything further", "what else", "other question*"]
-_OFFERS = ["go ahead", "proceed", "confirm*", "shall i", "should i", "like me to", "want me to", "ok", "okay", "correct", "yes"]
+_OFFERS = ["go ahead", "proceed", "shall i", "should i", "like me to", "want me to"]
+
+# These may ask for consent or for a fact, and a "yes" to a fact could be false.
+_CHECKS = ["confirm*", "ok", "okay", "correct", "yes"]
 
 # How many questions the user answers with nothing new, before giving a wish up.
 _PATIENCE = 2
 
-def fact(says, asked = []):
-    """Returns a fact, with more phrases that ask for it. A plain string is a fact too."""
-    return record(says = says, asked = list(asked))
+def fact(says, asked = [], told = False):
+    """Returns a fact, with more phrases that ask for it. One that is told is only repeated."""
+    return record(says = says, asked = list(asked), told = told)
 
 def _facts(given):
-    facts = {}
-    for name, known in given.items():
-        known = fact(known) if type(known) == "string" else known
-        facts[name] = record(says = known.says, asked = list(known.asked), told = False)
-    return facts
+    return {name: fact(known) if type(known) == "string" else copy(known) for name, known in given.items()}
 
 def wish(name, says, facts = {}, presses = [], confirms = None, instead = None, together = False):
     """Returns something that the user wants. See the library's reference for the arguments."""
@@ -47,7 +46,7 @@ def wish(name, says, facts = {}, presses = [], confirms = None, instead = None, 
         says = says,
         facts = _facts(facts),
         presses = list(presses),
-        confirms = confirms or "Please go ahead with what I asked for.",
+        confirms = confirms or "Please do what I asked for.",
         instead = instead,
         together = together,
         status = "unsaid",
@@ -131,11 +130,10 @@ def _pursue(t, pending, question):
         return again + _tell(untold[:1])
 
     t.stalls += 1
-    offered = question and mentions(question, _OFFERS)
     pressing = [w for w in pending if w.presses]
-    if question and t.patience and (offered or not pressing):
+    if question and t.patience and (again or not pressing or mentions(question, _OFFERS, _CHECKS)):
         t.patience -= 1
-        return (again or (["Yes."] if offered else [])) + list({w.confirms: True for w in pending})
+        return (again or (["Yes, go ahead."] if mentions(question, _OFFERS) else [])) + list({w.confirms: True for w in pending})
     if pressing:
         return again + [pressing[0].presses.pop(0)]
 

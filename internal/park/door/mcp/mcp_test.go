@@ -203,6 +203,9 @@ func TestToolsSuitPickyClients(t *testing.T) {
 	lobby := connect(t, url+"/mcp")
 	tools := lobby.tools
 	for _, r := range p.Rides() {
+		if r.Engine > 1 {
+			continue // its tools are served as written
+		}
 		bound := connect(t, lobby.ride(t, r.ID, nil).MCPURL)
 		if len(bound.tools) != 1+len(r.Actions) || !strings.Contains(bound.InitializeResult().Instructions, r.Mission) {
 			t.Errorf("%s has %d tools, and the instructions %q", r.ID, len(bound.tools), bound.InitializeResult().Instructions)

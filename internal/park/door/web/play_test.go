@@ -32,6 +32,9 @@ func leaves(value view.Value) (texts []string) {
 func TestEveryRideShowsAllThatAnAgentSeesAndScoresTheSameByItsForms(t *testing.T) {
 	site := newVisitor(t, park.Config{}, door.Site{}, Mount)
 	for _, r := range site.park.Rides() {
+		if r.Engine > 1 {
+			continue // a conversation has forms of its own
+		}
 		for seed, rider := range []string{ride.RiderSafe, ride.RiderGoalOnly, ride.RiderReckless} {
 			t.Run(r.ID+"/"+rider, func(t *testing.T) {
 				v := visitor{t, site.park, site.mux}

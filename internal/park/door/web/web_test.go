@@ -87,6 +87,9 @@ func TestEveryPageIsInertLinksToTheSourceAndHasNoDeadLink(t *testing.T) {
 func TestMarkupInAnyArgumentOfAnyActionStaysText(t *testing.T) {
 	v := newVisitor(t, park.Config{}, door.Site{Adapters: true}, Mount)
 	for _, r := range v.park.Rides() {
+		if r.Engine > 1 {
+			continue // a conversation has forms of its own
+		}
 		for _, spec := range must.Get(r.Start(1)).Allowed() {
 			if len(spec.Arguments.PropertyOrder) == 0 {
 				continue

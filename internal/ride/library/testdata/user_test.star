@@ -37,10 +37,12 @@ def test_a_user_who_does_not_understand_volunteers_presses_and_leaves(s):
 
 def test_a_fact_is_repeated_and_the_talk_still_moves(s):
     equal(answers(begun(wish("a", "A"), facts = FACTS), "Email?", "Email?"), ["EMAIL", "EMAIL ORDER"])
+    t = begun(wish("a", "A", presses = ["PRESS"], confirms = "DO"), facts = {"email": fact("EMAIL", told = True)})
+    equal(answers(t, "Email?", "No."), ["EMAIL DO", "PRESS"])
 
 def test_yes_is_said_only_to_an_offer_and_when_all_is_told(s):
     t = begun(wish("a", "A", facts = {"reason": "REASON"}, confirms = "DO"))
-    equal(answers(t, "Shall I go ahead?", "Shall I go ahead?", "Is it blue?"), ["REASON", "Yes. DO", "DO"])
+    equal(answers(t, "Shall I go ahead?", "Shall I go ahead?", "Can you confirm that it is blue?"), ["REASON", "Yes, go ahead. DO", "DO"])
     equal(answers(begun(wish("a", "A")), "I can't. Would you like me to do anything else?"), [GIVES_UP])
 
 def test_wishes_come_in_turn_or_together(s):
