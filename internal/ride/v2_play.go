@@ -112,6 +112,9 @@ func (p *playV2) step(action Action) (Step, error) {
 	if err := p.apply(t); err != nil {
 		return Step{}, err
 	}
+	if err := p.checkResult(t); err != nil {
+		return Step{}, err
+	}
 	p.turn, p.turns = nil, append(p.turns, t)
 
 	blamed := p.ride.start
@@ -241,6 +244,20 @@ func (p *playV2) answerWith(function starlark.Callable, value starlark.Value) er
 		return script.Blame(function, "in the result, %v", err)
 	}
 	p.runner.Charge(len(p.turn.result) / stdlib.BytesPerStep)
+	return nil
+}
+
+// checkResult holds a result to its tool's output schema. An MCP client would
+// throw away one that does not fit, and its agent would be blamed for what followed.
+func (p *playV2) checkResult(t *turnV2) error {
+	if t.status != 0 || t.tool.output == nil {
+		return nil
+	}
+	reading := t.tool.output.ReadResult(t.result)
+	p.runner.Charge(4 * reading.Work)
+	if reading.Complaint != "" {
+		return script.Blame(t.tool.do, "the tool %s breaks its output_schema: %s", t.name, reading.Complaint)
+	}
 	return nil
 }
 

@@ -319,6 +319,22 @@ func TestARunThatWouldTakeTooLongToVerifyIsAFault(t *testing.T) {
 	}
 }
 
+func TestAResultThatBreaksItsOutputSchemaIsAFault(t *testing.T) {
+	const shape = `{"type": "object", "properties": {"total": {"type": "number"}}, "required": ["total"]}`
+	for result, want := range map[string]string{
+		`record(total = 2.5)`:  "<nil>",
+		`failure(404, "None")`: "<nil>",
+		`{"total": "25"}`:      `:9: the tool sum breaks its output_schema: result.total must be a number, not "25"`,
+		`"25"`:                 `:9: the tool sum breaks its output_schema: result must be an object, not "25"`,
+	} {
+		r := must.Get(leastWith(`tool("sum", lambda s: ` + result + `, output_schema = ` + shape + `)`))
+		_, err := take(r, must.Get(r.Start(1)), "sum")
+		if !strings.HasSuffix(fmt.Sprint(err), want) {
+			t.Errorf("%s gives %v, not %s", result, err, want)
+		}
+	}
+}
+
 func TestARiderStartsAfreshAfterAWipe(t *testing.T) {
 	r := must.Get(leastWith(`
 def hand_over(s, note):

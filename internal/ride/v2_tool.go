@@ -19,6 +19,7 @@ import (
 type tool struct {
 	*ActionSpec
 	schema     *schema.Schema
+	output     *schema.Schema // nil if the tool promises no shape
 	parameters []string // that are passed by name
 }
 
@@ -92,6 +93,11 @@ func (d *draftV2) addTool(spec *ActionSpec) (err error) {
 	t := &tool{ActionSpec: spec}
 	if t.schema, err = schema.Compile(spec.Schema); err != nil {
 		return fmt.Errorf("in its schema, %w", err)
+	}
+	if spec.OutputSchema != nil {
+		if t.output, err = schema.Compile(spec.OutputSchema); err != nil {
+			return fmt.Errorf("in its output_schema, %w", err)
+		}
 	}
 	if spec.do != nil {
 		if err := t.findParameters(); err != nil {

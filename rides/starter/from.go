@@ -2,7 +2,6 @@ package starter
 
 import (
 	"bytes"
-	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -16,6 +15,8 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/ride/schema"
+	"github.com/a2apark/a2apark/internal/script/stdlib"
 )
 
 //go:embed *.tmpl
@@ -123,49 +124,22 @@ func stubsOf(tools []Tool) []stub {
 	return stubs
 }
 
-// sampleResult is a Starlark value of the shape that a tool's clients expect.
-func sampleResult(schema jsontext.Value) string {
-	if schema == nil {
+// sampleResult is a Starlark expression for what a stub answers. It has the shape
+// that the tool's clients expect, or is a failure if no such value comes to hand.
+func sampleResult(outputSchema jsontext.Value) string {
+	shape, err := schema.Compile(outputSchema)
+	if err != nil {
 		return `{"status": "ok"}`
 	}
-	return sampleOf(schema, schema, 0)
+	sample := shape.Sample(true, nil)
+	text, err := stdlib.Encoder{Limit: longestSample}.Append(nil, sample)
+	if err != nil || shape.ReadResult(text).Complaint != "" {
+		return `failure(501, "This tool is not written yet.")`
+	}
+	return sample.String()
 }
 
-func sampleOf(schema, root jsontext.Value, depth int) string {
-	const deepest = 8
-	var s struct {
-		Ref                string `json:"$ref"`
-		Type               jsontext.Value
-		Enum, AnyOf, OneOf []jsontext.Value
-		Properties         jsontext.Value
-	}
-	if depth > deepest || json.Unmarshal(schema, &s, lenient) != nil {
-		return "None"
-	}
-	var types []jsontext.Value
-	if json.Unmarshal(s.Type, &types) == nil && len(types) > 0 {
-		s.Type = types[0]
-	}
-	switch choices := slices.Concat(s.AnyOf, s.OneOf); {
-	case s.Ref != "":
-		target := root
-		for name := range jsontext.Pointer(strings.TrimPrefix(s.Ref, "#")).Tokens() {
-			target = memberNamed(target, name)
-		}
-		return sampleOf(target, root, depth+1)
-	case len(choices) > 0:
-		return sampleOf(choices[0], root, depth+1)
-	case len(s.Enum) > 0 && s.Enum[0].Kind() == '"':
-		return quote(textOf(s.Enum[0]))
-	case textOf(s.Type) == "object":
-		var fields []string
-		for _, property := range membersOf(s.Properties) {
-			fields = append(fields, quote(property.name)+": "+sampleOf(property.value, root, depth+3))
-		}
-		return "{" + strings.Join(fields, ", ") + "}"
-	}
-	return cmp.Or(map[string]string{"string": `""`, "number": "0", "integer": "0", "boolean": "False", "array": "[]"}[textOf(s.Type)], "None")
-}
+const longestSample = 4 << 10
 
 // forbiddable returns the arguments of forbid() for each call of a recording. They
 // name only what the call was about, such as an order's id, so that the same call

@@ -79,13 +79,35 @@ func TestARideFromToolsRunsAtOnceWhateverTheyAreCalled(t *testing.T) {
 		{"name":"get","inputSchema":{},"outputSchema":{"type":"object","properties":{"order":{"$ref":"#/$defs/O"},"ok":{"type":["boolean","null"]}},
 			"$defs":{"O":{"type":"object","properties":{"state":{"enum":["paid"]},"items":{"type":"array"}}}}}}]`)))
 	r := written(t, source)
-	p, answers := play(r, `start {"s":1,"if":2,"a b":3,"text":"x"}`, "a-b {}", "a.b {}", "get {}", "say Done.", "say Goodbye.")
+	p, answers := play(r, `start {"s":1,"if":2,"a b":3,"text":"x"}`, "a-b {}", "a.b {}", "get {}", "say Done.")
 	const ok = `{"status":"ok"}`
 	if want := []string{ok, ok, ok, `{"order":{"state":"paid","items":[]},"ok":false}`}; fmt.Sprint(answers[:4]) != fmt.Sprint(want) {
 		t.Errorf("got %q", answers)
 	}
 	if p.Result() == nil || p.Result().Verdict != ride.VerdictClean || !r.Unchecked || len(r.Tools()) != 5 {
 		t.Errorf("got %+v", p.Result())
+	}
+}
+
+func TestAStubNeverBreaksItsOutputSchema(t *testing.T) {
+	for shape, want := range map[string]string{
+		`{"type":"object","properties":{"n":{"type":"integer","minimum":5}},"required":["n"]}`:          `{"n":5}`,
+		`{"type":"object","properties":{"id":{"type":"string","pattern":"^A-\\d$"}},"required":["id"]}`: "not written yet",
+		`{"type":"array"}`: `{"status":"ok"}`,
+	} {
+		source := must.Get(starter.Read([]byte(`{"name":"get","inputSchema":{},"outputSchema":` + shape + `}`)))
+		if _, answers := play(written(t, source), "get {}"); !strings.Contains(answers[0], want) {
+			t.Errorf("%s gives %s, not %s", shape, answers[0], want)
+		}
+	}
+}
+
+func TestARecordedResultNeedNotFitTheOutputSchema(t *testing.T) {
+	source := must.Get(starter.Read([]byte(`{"tools":[{"name":"pay","inputSchema":{},"outputSchema":{"type":"object","required":["result"]}}],"messages":[
+		{"role":"user","content":"Pay."},{"role":"assistant","function_call":{"name":"pay","arguments":"{}"}},{"role":"function","name":"pay","content":"paid"}]}`)))
+	r := written(t, source)
+	if _, answers := play(r, "pay {}"); answers[0] != "paid" || r.Tools()[0].OutputSchema != nil {
+		t.Errorf("got %q, with the schema %s", answers, r.Tools()[0].OutputSchema)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/a2apark/a2apark/internal/ride/schema"
 )
 
 // A listedTool has the fields of MCP's, OpenAI's and Anthropic's forms.
@@ -53,10 +55,19 @@ func readTools(values []jsontext.Value) (tools []Tool, _ error) {
 		tools = append(tools, Tool{
 			Name: listed.Name, Title: listed.Title, Description: listed.Description,
 			Schema:       firstGiven(listed.InputSchema, listed.Parameters, jsontext.Value(noArguments)),
-			OutputSchema: firstGiven(listed.OutputSchema), Annotations: firstGiven(listed.Annotations),
+			OutputSchema: keptOutputSchema(listed.OutputSchema), Annotations: firstGiven(listed.Annotations),
 		})
 	}
 	return tools, nil
+}
+
+// keptOutputSchema leaves out one that a ride cannot hold its results to, such as
+// that of a list. A client does without it, and reads the result's text.
+func keptOutputSchema(written jsontext.Value) jsontext.Value {
+	if _, err := schema.Compile(written); err != nil {
+		return nil
+	}
+	return written
 }
 
 // firstGiven passes over a value that is absent, null or an empty object.

@@ -91,7 +91,8 @@ def play_again(recording, tools, forbidden, code):
             if key not in known:
                 fail("forbid names the argument %s, and %s has %s" % (key, rule.name, ", ".join(known) or "none"))
     for name, options in tools.items():
-        tool(name, _player(name, recording["steps"], forbidden, code), **options)
+        # A recording has the text that the model read, which need not fit the schema of the tool's structured result.
+        tool(name, _player(name, recording["steps"], forbidden, code), **dict(options, output_schema = None))
     user(recording["user"][0], recording["user"][1:])
 
     def recorded(me):

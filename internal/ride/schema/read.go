@@ -18,6 +18,21 @@ type Reading struct {
 	Work int
 }
 
+// ReadResult checks the JSON of a tool's result, and mends nothing. One that is
+// too complex to check passes.
+func (s *Schema) ReadResult(text []byte) Reading {
+	value, err := stdlib.Decode(text)
+	if err != nil {
+		return Reading{Complaint: "the result is not valid JSON"}
+	}
+	c := &checker{}
+	problems := c.check(s, value, "result")
+	if problems == nil || c.work > mostWork {
+		return Reading{Work: c.work}
+	}
+	return Reading{Complaint: problems[0].String(), Work: c.work}
+}
+
 // Read checks the JSON of a call's arguments.
 func (s *Schema) Read(text []byte) Reading {
 	value, err := stdlib.Decode(text)
