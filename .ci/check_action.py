@@ -31,7 +31,7 @@ def lint() -> None:
 
 def run(folder: Path, inputs: dict[str, str]) -> tuple[int, str]:
     """Returns the exit code and status of the action. Steps that use other actions are left out."""
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     values = {f"inputs.{name}": inputs.get(name, spec.get("default", "")) for name, spec in ACTION["inputs"].items()}
 
     def evaluate(expression: re.Match[str]) -> str:
