@@ -20,7 +20,7 @@ type tool struct {
 	*ActionSpec
 	schema     *schema.Schema
 	output     *schema.Schema // nil if the tool promises no shape
-	parameters []string // that are passed by name
+	parameters []string       // that are passed by name
 }
 
 var toolNamePattern = regexp.MustCompile(`^[A-Za-z0-9_./-]{1,128}$`)
