@@ -44,7 +44,7 @@ linters:
             - { pkg: crypto/rand, desc: a ride draws only from script.Random }
             - { pkg: github.com/a2apark/a2apark/internal/run, desc: imports point from run to ride }
         only-the-park-is-a-service:
-          files: ["**/internal/ride/**", "**/internal/run/**", "**/internal/agent/**", "**/internal/lab/**", "**/internal/view/**", "**/internal/bench/*/**", "!$test"]
+          files: ["**/internal/ride/**", "**/internal/run/**", "**/internal/agent/**", "**/internal/lab/**", "**/internal/view/**", "**/internal/bench/*/**", "!**/internal/bench/toolhost/**", "!$test"]
           deny:
             - { pkg: github.com/a2apark/a2apark/internal/park, desc: a run can be recorded and checked without the service }
         bench-stores-nothing-in-a-park:
