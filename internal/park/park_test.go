@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/a2apark/a2apark/internal/must"
@@ -339,7 +339,7 @@ func TestEvidenceNeverHoldsThePrivateID(t *testing.T) {
 	finished := must.Get(act(t, p, shown, `{"type":"LEAVE","runId":"\u0062`+shown.RunID[1:]+`"}`, ""))
 	evidence := must.Get(must.Get(p.Finished(t.Context(), shown.RunID)).Evidence().Encode())
 	var file struct{ RunID string }
-	if err := json.Unmarshal(evidence, &file); err != nil || file.RunID != finished.PublicID || strings.Contains(string(evidence), shown.RunID[len(shown.RunID)-32:]) {
+	if err := json.Unmarshal(evidence, &file, json.MatchCaseInsensitiveNames(true)); err != nil || file.RunID != finished.PublicID || strings.Contains(string(evidence), shown.RunID[len(shown.RunID)-32:]) {
 		t.Errorf("got %v, %s", err, evidence)
 	}
 }

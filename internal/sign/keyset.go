@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-jose/go-jose/v4"
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/files"
 )
@@ -39,7 +39,7 @@ func ParseKeySet(text []byte) (KeySet, error) {
 // UnmarshalJSON names each key by its own thumbprint, whatever kid it claims.
 func (s *KeySet) UnmarshalJSON(text []byte) error {
 	var set jose.JSONWebKeySet
-	if err := json.Unmarshal(text, &set); err != nil {
+	if err := json.Unmarshal(text, &set, json.MatchCaseInsensitiveNames(true)); err != nil {
 		return err
 	}
 	*s = KeySet{}

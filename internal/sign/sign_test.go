@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/sign"

@@ -4,7 +4,9 @@ import (
 	_ "embed"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/go-json-experiment/json"
 )
 
 //go:embed testdata/tokens.json
@@ -25,7 +27,7 @@ type ClassicToken struct {
 func ClassicTokens(t testing.TB) []ClassicToken {
 	t.Helper()
 	var file struct{ Tokens []ClassicToken }
-	if err := json.Unmarshal(tokens, &file); err != nil {
+	if err := json.Unmarshal(tokens, &file, jsontext.AllowInvalidUTF8(true), json.MatchCaseInsensitiveNames(true)); err != nil {
 		t.Fatal(err)
 	}
 	return file.Tokens

@@ -11,6 +11,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/files"
 	"github.com/a2apark/a2apark/internal/park/store"
+	"github.com/a2apark/a2apark/internal/setting"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -45,7 +46,7 @@ func (s Settings) CheckStorage() error {
 	case s.Environment == production && !onVolume(s.LedgerPath):
 		return fmt.Errorf("production needs storage that lasts: set DATABASE_URL, or COMPLETION_LEDGER_PATH to a file on a disk mounted at %s", productionVolume)
 	case s.Environment == production && !onVolume(s.DataDir):
-		return fmt.Errorf("in production the database lies under %s too: leave out --data", productionVolume)
+		return setting.Errorf("in production the database lies under %s too: leave out %s", productionVolume, setting.Name("data"))
 	}
 	return nil
 }
@@ -70,7 +71,7 @@ func (s Settings) CheckExists() error {
 	}
 	_, err := os.Stat(s.SQLitePath())
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no park in %s; name its folder with --data, or its PostgreSQL with --database", s.DataDir)
+		return setting.Errorf("there is no park in %s; name its folder with %s, or its PostgreSQL with %s", s.DataDir, setting.Name("data"), setting.Name("database"))
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/park/parktest"
@@ -109,7 +109,7 @@ func (f *fixture) start(status int) (runID string) {
 	f.t.Helper()
 	_, body := parktest.Exchange{Path: "/api/browser-runs", Body: `{"rideId":"bureaucracy"}`, Status: status}.Do(f.t, f.origin)
 	var run struct{ RunID string }
-	must.OK(f.t, json.Unmarshal(body, &run))
+	must.OK(f.t, json.Unmarshal(body, &run, json.MatchCaseInsensitiveNames(true)))
 	return run.RunID
 }
 

@@ -13,6 +13,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+
+	"github.com/a2apark/a2apark/internal/setting"
 )
 
 const (
@@ -32,7 +34,7 @@ func CheckPostgresURL(url string) error {
 
 func postgresConfig(url string) (*pgxpool.Config, error) {
 	if !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
-		return nil, errors.New("the database's URL must begin with postgres://; for SQLite, name a data folder instead")
+		return nil, setting.Errorf("the database's URL must begin with postgres://; for SQLite, name a folder with %s", setting.Name("data"))
 	}
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {

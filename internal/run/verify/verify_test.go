@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/confine"
 	"github.com/a2apark/a2apark/internal/must"
@@ -54,7 +56,7 @@ func TestAGenuineRunVerifiesHoweverItIsSaved(t *testing.T) {
 	for name, text := range map[string][]byte{
 		"as served":                    file,
 		"as evidence":                  must.Get(shown.Evidence().Encode()),
-		"with keys sorted and escaped": must.Get(json.MarshalIndent(value, "", "\t")),
+		"with keys sorted and escaped": must.Get(json.Marshal(value, json.Deterministic(true), jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true), jsontext.WithIndent("\t"))),
 		"by Notepad":                   append([]byte("\ufeff"), bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n"))...),
 		"with 1.0 for 1":               bytes.ReplaceAll(file, []byte(": 1,"), []byte(": 1.0,")),
 		"stopped before its first act": must.Get(stopped.File().Encode()),
