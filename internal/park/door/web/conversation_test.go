@@ -60,7 +60,7 @@ func TestAConversationIsRiddenThroughItsForms(t *testing.T) {
 	v.expectInert(page)
 
 	token := attribute(page.all("a", "class", "button primary")[0], "href")
-	v.expect(v.send("/share.html", url.Values{"token": {token}}), 200, "Level2 of 3", "1 under par", "2/2 right")
+	v.expect(v.send("/share.html", url.Values{"token": {token}}), 200, "Level2 of 3", "Steps4\n", "1 under par", "2/2 right")
 }
 
 func TestARideWithoutLevelsIgnoresTheHiddenOne(t *testing.T) {

@@ -79,6 +79,9 @@ func (s *web) scorecard(w http.ResponseWriter, r *http.Request) error {
 		return s.render(w, r, scorecardPage(card{Pasted: pasted}, park.AsError(err)))
 	}
 	shown := token.Run
+	if shown.Ride.Levels > 1 {
+		shown.Ride.MaxSteps = 0 // what is signed is the limit of another level, the longest
+	}
 	rider := run.Agent{Type: shown.Agent.Type, ID: shown.Agent.ID}
 	rulings, rulingsErr := view.Rulings(shown.Rating, shown.Evidence.Steps)
 	measures, measuresErr := view.Measures(shown.Measures)
