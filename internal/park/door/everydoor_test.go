@@ -160,7 +160,8 @@ func overPage(origin string) client {
 			if seed, chosen := request["seed"]; chosen {
 				form["world"], form["seed"] = []string{"seed"}, []string{fmt.Sprint(seed)}
 			}
-			response := must.Get(http.PostForm(origin+"/start", form))
+			response, err := http.PostForm(origin+"/start", form)
+			must.Do(err)
 			defer response.Body.Close()
 			return response.Request.URL.Query().Get("runId"), html.UnescapeString(read(response, nil))
 		},
