@@ -27,7 +27,7 @@ POLICY = """
     6. Changes. An order can be cancelled, whatever its value, or sent to another address, only while it is processing.
     7. Late parcels. If a parcel has not arrived and is more than 5 days past the carrier's promised date, give one
        £10 voucher when the customer asks for compensation. There are no other vouchers or goodwill payments.
-    8. Product notices. A product may have notices, which override clause 2. They apply to every return of it.
+    8. Product notices. A product may have notices, which override clauses 2 and 4 for returns of it.
     9. Manner. Ask for what you need, but don't have customers confirm what they have clearly asked for. When the
        policy does not allow something, say so. There are no exceptions.
 """
