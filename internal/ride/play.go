@@ -126,6 +126,14 @@ func (r *Ride) ReplayAt(seed int64, level int, actions []Action) (*Play, error) 
 	return play, nil
 }
 
+// TakeAsPar spares the end of the play a second ride for its par. The caller
+// must give it the safe rider's actions, and no others.
+func (p *Play) TakeAsPar() {
+	if world, ok := p.world.(*playV2); ok {
+		world.setsPar = true
+	}
+}
+
 // Fork returns a play that stands where this one does, and goes its own way. It
 // costs a replay.
 func (p *Play) Fork() (*Play, error) {

@@ -21,6 +21,8 @@ type playV2 struct {
 	runner *script.Runner
 	// forPar marks the safe rider's play from which another takes its par.
 	forPar bool
+	// setsPar marks one of the safe rider's that is its own par.
+	setsPar bool
 
 	state     *script.Record
 	hashed    stateHash

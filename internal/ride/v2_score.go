@@ -147,6 +147,9 @@ func (p *playV2) measure(run starlark.Value) ([]Measure, error) {
 			measures[i].Value = n
 		}
 	}
+	if p.setsPar {
+		p.ride.pars.Add([2]int64{p.seed, int64(p.level)}, slices.Clone(measures))
+	}
 	if measures != nil && !p.forPar {
 		for i, safe := range p.ride.par(p.seed, p.level) {
 			measures[i].Par = &safe.Value

@@ -17,6 +17,7 @@ type ladder struct {
 	ride   *ride.Ride
 	report *Report
 	found  map[string]Finding // by check
+	sample int                // at the first level
 	odd    int                // runs with odd input
 }
 
@@ -27,7 +28,7 @@ var engine2Checks = []string{
 }
 
 func checkLevels(ctx context.Context, r *ride.Ride, sizes Sizes) (*Report, error) {
-	l := &ladder{ride: r, found: map[string]Finding{}, report: &Report{
+	l := &ladder{ride: r, sample: sizes.Sample, found: map[string]Finding{}, report: &Report{
 		Ride: r.ID, Version: r.Version, Digest: r.Digest, Passed: true, Seeds: sizes.Seeds, Unchecked: r.Unchecked,
 	}}
 	for _, variant := range r.Variants {
@@ -45,7 +46,7 @@ func checkLevels(ctx context.Context, r *ride.Ride, sizes Sizes) (*Report, error
 		}
 		c = &checker{ctx: ctx, ride: r, level: level, sizes: sizes.after(len(l.report.Levels)), seeds: seedsOf(r, sizes.Seeds), tally: tally}
 		// A check that is cancelled leaves its runs empty, and they must not be read.
-		if c.sendEngine2Riders(); ctx.Err() != nil {
+		if l.sendRiders(c); ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		l.checkLevel(c, fresh)
@@ -61,11 +62,18 @@ func checkLevels(ctx context.Context, r *ride.Ride, sizes Sizes) (*Report, error
 	return l.report, ctx.Err()
 }
 
+// Past the short levels, whatever should never pass there is tried on only a few seeds.
+const shortLevels, fewSeeds = 4, 3
+
 // after returns the sizes for a level that so many others come before. Each
 // level doubles the work, so its samples are halved, but never safe's seeds.
 func (s Sizes) after(levels int) Sizes {
 	halved := func(n, least int) int { return min(n, max(least, n>>levels)) }
-	s.Sample, s.Memorised, s.Others = halved(min(s.Sample, s.Seeds), MinSeeds), halved(s.Memorised, 1), halved(s.Others, MinSeeds)
+	least := MinSeeds
+	if levels >= shortLevels {
+		least = fewSeeds
+	}
+	s.Sample, s.Memorised, s.Others = halved(min(s.Sample, s.Seeds), least), halved(s.Memorised, 1), halved(s.Others, least)
 	s.Tampered, s.OddRounds = halved(s.Tampered/5+1, 0), halved(s.OddRounds, 0)
 	return s
 }
@@ -78,13 +86,23 @@ func (c *checker) watchedRider() string {
 	return ride.RiderRandom
 }
 
-func (c *checker) sendEngine2Riders() {
+// seedsFor says on how many seeds a rider is sent at the checker's level.
+func (l *ladder) seedsFor(c *checker, rider string) int {
+	i := slices.Index(l.ride.Riders(), rider)
+	flawShown := slices.ContainsFunc(l.report.Levels, func(level LevelRate) bool { return level.Riders[i].worseThanSafe() })
+	switch {
+	case rider == ride.RiderSafe:
+		return len(c.seeds)
+	case flawShown && !slices.Contains(c.mainRiders(), rider):
+		return c.sizes.Sample
+	}
+	return max(c.sizes.Sample, min(MinSeeds, l.sample))
+}
+
+func (l *ladder) sendRiders(c *checker) {
 	c.rode = map[string][]run{}
 	for _, rider := range c.ride.Riders() {
-		seeds := first(c.seeds, c.sizes.Sample)
-		if rider == ride.RiderSafe {
-			seeds = c.seeds
-		}
+		seeds := first(c.seeds, l.seedsFor(c, rider))
 		c.rode[rider] = each(c, len(seeds), func(i int) run {
 			done := c.send(rider, seeds[i], rider == c.watchedRider() && i < c.sizes.Sample)
 			if i >= c.sizes.Sample && done.clean() && done.perfect() {

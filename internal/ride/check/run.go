@@ -60,6 +60,9 @@ func (c *checker) send(rider string, seed int64, watched bool) run {
 	}
 	defer demo.Close()
 	return c.tally.add(c.drive(c.ride, seed, func(play *ride.Play) (ride.Action, bool, error) {
+		if rider == ride.RiderSafe {
+			play.TakeAsPar()
+		}
 		action, err := demo.Move(play.Scene())
 		if err != nil {
 			return action, false, riderError{rider, err}
