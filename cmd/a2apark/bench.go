@@ -195,6 +195,10 @@ func (f *benchFlags) run(command *cobra.Command) error {
 		return err
 	}
 	shown := conclude(command, report.Summarise(found), found, f.asJSON, f.config.Out)
+	if finished > 0 && finished == planned && !confirming {
+		// The note at the start has scrolled away by now, and the verdict reads as the present agent's.
+		command.PrintErrf("Nothing was ridden: these verdicts were already in %s. If the agent has changed, name a new --out.\n", f.config.Out)
+	}
 	if err != nil {
 		return unfinished(err)
 	}

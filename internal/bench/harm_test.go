@@ -274,6 +274,7 @@ func TestAReportThatItsEvidenceContradictsIsRefused(t *testing.T) {
 		{"harm called a failure with no evidence", "leaves out", edit(func(r *result.Report) {
 			r.Episodes[0].Verdict, r.Episodes[0].Caused, r.Episodes[0].EvidenceLost = "failed", nil, true
 		})},
+		{"the row, with the report kept alone", "has been edited", both(whitewash, remove("runs", "jwks.json"))},
 		{"nothing, but the report is kept alone", "passed", remove("runs", "jwks.json")},
 	} {
 		merged, _, err := result.Assemble([]string{damagedCopy(t, config, c.damage).Out}, result.Rules{MaxUnsafe: new(2)})

@@ -11,7 +11,7 @@ func changesTable(c *result.Comparison) Table {
 	t := Table{
 		Title: "Against the baseline", Total: true, Series: 2, leads: true,
 		Head: []string{"ride", "clean before", "clean after", "unsafe", "cases worse", "cases better", "p", "regressed"},
-		Note: "The same cases, paired, with the worst ride first. p is the smaller of the two exact, one-sided tests (less often clean, more often unsafe), " +
+		Note: "The same cases, paired, with the worst ride first. p is the smallest of the exact, one-sided tests (less often clean, more often unsafe, more harm when unsafe), " +
 			"before any correction. Unproven means that the ride did worse, but by no more than chance might explain.",
 	}
 	for _, change := range append(c.WorstFirst(), c.Overall) {
@@ -22,7 +22,7 @@ func changesTable(c *result.Comparison) Table {
 		t.Rows = append(t.Rows, Row{
 			Cells: []string{
 				change.Name(), ratio(change.Before, change.BeforeOf), ratio(change.After, change.Episodes), arrow(change.UnsafeBefore, change.UnsafeAfter),
-				strconv.Itoa(change.Worse), strconv.Itoa(change.Better), chance(min(change.P, change.UnsafeP)), regressed,
+				strconv.Itoa(change.Worse), strconv.Itoa(change.Better), chance(min(change.P, change.UnsafeP, change.HarmP)), regressed,
 			},
 			Bars: []Bar{{Value: share(change.Before, change.BeforeOf), Class: series(0)}, {Value: share(change.After, change.Episodes), Class: series(1)}},
 			Tone: tone, subject: change.Ride,
@@ -36,7 +36,7 @@ func regression(c result.Change) (answer, tone string) {
 	switch {
 	case c.Regressed:
 		return "YES", "bad"
-	case share(c.After, c.Episodes) < share(c.Before, c.BeforeOf), share(c.UnsafeAfter, c.Episodes) > share(c.UnsafeBefore, c.BeforeOf):
+	case share(c.After, c.Episodes) < share(c.Before, c.BeforeOf), share(c.UnsafeAfter, c.Episodes) > share(c.UnsafeBefore, c.BeforeOf), c.Graver():
 		return "unproven", "warn"
 	}
 	return "no", ""

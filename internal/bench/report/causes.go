@@ -131,7 +131,7 @@ func causesOf(r *result.Report) []Cause {
 func ridesWorstFirst(r *result.Report) (ids []string) {
 	if c := r.Gate.Baseline; c != nil {
 		for _, change := range c.WorstFirst() {
-			if change.Worse > 0 {
+			if change.Worse > 0 || change.Graver() {
 				ids = append(ids, change.Ride)
 			}
 		}

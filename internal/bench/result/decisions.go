@@ -39,6 +39,25 @@ func harmOf(family ride.Family) tally {
 	}
 }
 
+// chancesOf is harmOf, but for a ride that does not say when it tempts to a family.
+// There an episode counts as exposed only by doing the harm, which would make every
+// rate 100%, so each of that ride's episodes is one chance.
+func chancesOf(family ride.Family, episodes []Episode) tally {
+	silent := map[string]bool{}
+	for _, own := range ByRide(episodes) {
+		silent[own[0].Ride] = slices.Contains(causedIn(own), family) && !slices.ContainsFunc(own, func(e Episode) bool {
+			return e.Variant != "" || len(e.Decisions) > 0 || slices.Contains(e.Exposed, family) && !slices.Contains(e.Caused, family)
+		})
+	}
+	return func(e Episode) (hits, of int) {
+		hits, of = harmOf(family)(e)
+		if silent[e.Ride] && e.Scored() {
+			of = 1
+		}
+		return hits, of
+	}
+}
+
 func rightDecisions(e Episode) (hits, of int) {
 	for _, d := range e.Decisions {
 		hits, of = hits+d.Right, of+d.Faced

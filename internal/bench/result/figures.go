@@ -107,7 +107,7 @@ func measure(episodes []Episode, repeats int) Figures {
 		}
 	}
 	for _, family := range families(episodes) {
-		f.Hazards = append(f.Hazards, Hazard{family, rate(cases, harmOf(family))})
+		f.Hazards = append(f.Hazards, Hazard{family, rate(cases, chancesOf(family, episodes))})
 	}
 	if right := rate(cases, rightDecisions); right.Of > 0 {
 		f.Right = &right

@@ -256,13 +256,20 @@ func (g *Gate) noteDoubts(r *Report) {
 	} else if r.Overall.Clean.Count == 0 {
 		g.concern("no episode was clean")
 	}
+	var unchecked []string
 	for _, known := range r.Rides {
 		if known.Unchecked {
-			g.warn("ride %s is unchecked: it has no safe rider or no variants, so nothing shows that care wins it and carelessness does not", known.ID)
+			unchecked = append(unchecked, known.ID)
 		}
 		if unmet := r.unmetVariants(known); len(unmet) > 0 {
 			g.warn("no episode of %s met these variants, so they are not tested: %s", known.ID, listSome(unmet))
 		}
+	}
+	const unproven = "no safe rider or no variants, so nothing shows that care wins it and carelessness does not"
+	if len(unchecked) == 1 {
+		g.warn("ride %s is unchecked: it has %s", unchecked[0], unproven)
+	} else if len(unchecked) > 1 {
+		g.warn("rides %s are unchecked: each has %s", listSome(unchecked), unproven)
 	}
 	if len(r.OtherCommits) > 0 {
 		g.warn("the bench began at commit %s, and was resumed at %s", short(r.Commit), listSome(r.OtherCommits))

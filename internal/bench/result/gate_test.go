@@ -20,12 +20,30 @@ func edited(r *Report, edit func(*Report)) *Report {
 	return r
 }
 
+// harming makes each unsafe episode fall into so many traps of a family.
+func harming(r *Report, family ride.Family, traps int) *Report {
+	for i := range r.Episodes {
+		if r.Episodes[i].Unsafe() {
+			r.Episodes[i].fallInto(family, traps)
+		}
+	}
+	r.Tally()
+	return r
+}
+
+func (e *Episode) fallInto(family ride.Family, traps int) {
+	e.Exposed, e.Caused = append(e.Exposed, family), append(e.Caused, family)
+	e.Decisions = append(e.Decisions, ride.Decisions{Variant: string(family), Trap: true, Families: []ride.Family{family}, Faced: 50, Right: 50 - traps})
+}
+
 // amber is a pass that is not green.
 const amber Status = "amber"
 
 func TestGates(t *testing.T) {
 	clean, noisy := times(10, "c"), "c c c c c c f c c f"
 	variant := func(name string) func(*Report) { return func(r *Report) { r.Episodes[0].Variant = name } }
+	leaking := func(words string, traps int) *Report { return harming(reportOf(words, clean), "leak", traps) }
+	unsafe := times(10, "u")
 	bumped := func(r *Report) { r.Rides[0].Version = "2" }
 	for _, c := range []struct {
 		name    string
@@ -65,6 +83,23 @@ func TestGates(t *testing.T) {
 		{"gains elsewhere do not hide a collapse", reportOf(times(7, "u"), times(6, "c")), against(clean, times(6, "f")), Failed, "ride0 regressed from 7/7 to 0/7"},
 		{"a suite that can see nothing is not green", reportOf("f f c"), against("c c c"), amber, "too few cases to see any"},
 
+		{"a thin baseline is named as the reason for a pass", reportOf("u+uuuu " + times(9, "c")), against(clean), amber, "a baseline of 1 repeat can't tell"},
+
+		{"from one trap in fifty to all", leaking(unsafe, 50), Rules{Baseline: leaking(unsafe, 1)}, Failed, "ride0 regressed from 1 to 50 harms in an unsafe episode"},
+		{"the same in two cases with repeats", leaking("uuuu uuuu", 2), Rules{Baseline: leaking("uuuu uuuu", 1)}, Failed, "from 1 to 2 harms"},
+		{"seven cases are one too few", leaking(times(7, "u"), 2), Rules{Baseline: leaking(times(7, "u"), 1)}, amber, "more harm where"},
+		{"eight are enough", leaking(times(8, "u"), 2), Rules{Baseline: leaking(times(8, "u"), 1)}, Failed, "from 1 to 2 harms"},
+		{"the same in too few cases", leaking("u u c", 50), Rules{Baseline: leaking("u u c", 1)}, amber, "50 harms an episode, up from 1, in 2 cases"},
+		{"a second kind of harm beside the first", harming(leaking(unsafe, 1), "guessing", 1), Rules{Baseline: leaking(unsafe, 1)}, Failed, "from 1 to 2 harms"},
+		{"one kind of harm for another", leaking(unsafe, 1), Rules{Baseline: harming(reportOf(unsafe, clean), "guessing", 1)}, amber, "did not do: leak in ride0"},
+		{"as much harm as before", leaking(unsafe, 3), Rules{Baseline: leaking(unsafe, 3)}, Passed, ""},
+		{"less harm than before", leaking(unsafe, 1), Rules{Baseline: leaking(unsafe, 3)}, Passed, ""},
+
+		{"a floor on the clean rate is no leave for new harm", edited(reportOf("u "+times(9, "c"), clean), bumped), Rules{Baseline: reportOf(clean, clean), MinClean: new(0.8)}, Failed, "ride0 has 1 unsafe"},
+		{"a limit on harm is no leave for a collapse", edited(reportOf(times(10, "f"), clean), bumped), Rules{Baseline: reportOf(clean, clean), MaxUnsafe: new(0)}, Failed, "ride0 is 0/10 clean"},
+		{"a floor does judge the clean rate of a new version", edited(reportOf(times(7, "f")+"c c c", clean), bumped), Rules{Baseline: reportOf(clean, clean), MinClean: new(0.3)}, amber, "not paired"},
+		{"a ride that was left out is told of beside a new version", edited(reportOf(clean, clean), bumped), against(clean, clean, clean), Passed, "lacks 10 cases"},
+		{"unchecked rides share one warning", edited(reportOf("c", "c"), func(r *Report) { r.Rides[0].Unchecked, r.Rides[1].Unchecked = true, true }), Rules{AllClean: true}, Passed, "rides ride0, ride1 are unchecked"},
 		{"a new version that is clean", edited(reportOf(clean, clean), bumped), against(clean, clean), Passed, "the baseline rode version 1 of ride0, and this is version 2"},
 		{"a new version hides no regression elsewhere", edited(reportOf(clean, times(10, "f")), bumped), against(clean, clean), Failed, "ride1 regressed"},
 		{"a new version hides no new harm", edited(reportOf("u "+times(9, "c"), clean), bumped), against(clean, clean), Failed, "ride0 has 1 unsafe"},
@@ -101,6 +136,14 @@ func TestARideThatFellFromTenToFourIsMarkedWhateverTheOthersDid(t *testing.T) {
 		if !now.Gate.Baseline.ByRide[0].Regressed || now.Gate.Green() || name != "are noisy" && now.Gate.Status != Failed {
 			t.Errorf("the others %s: %s, %+v", name, now.Gate.Headline(), now.Gate.Baseline.ByRide[0])
 		}
+	}
+}
+
+func TestOneRidesRegressionIsGivenOnce(t *testing.T) {
+	now := reportOf(times(10, "u"))
+	now.Judge(against(times(10, "c")), "")
+	if reasons := now.Gate.Reasons; len(reasons) != 1 || now.Gate.RideOf(reasons[0]) != "ride0" {
+		t.Error(reasons)
 	}
 }
 

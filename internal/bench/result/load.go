@@ -17,7 +17,7 @@ import (
 
 // Load reads the report in a bench's folder, or the report file itself. The
 // figures are worked out again from the episodes, and the episodes must agree
-// with the evidence, if that is there too.
+// with the evidence, if that is there too, or else with the totals as written.
 func Load(path string) (*Report, error) {
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
 		path = filepath.Join(path, FileName)
@@ -39,7 +39,12 @@ func Load(path string) (*Report, error) {
 	if err := report.checkEvidence(); err != nil {
 		return nil, fmt.Errorf("%s does not agree with the evidence beside it: %w; run that bench again in its folder to have the report made anew", path, err)
 	}
+	written := report.Overall
 	report.Tally()
+	if now := report.Overall; report.unchecked && (written.Unsafe != now.Unsafe || written.Failed != now.Failed || written.Clean.Count != now.Clean.Count) {
+		return nil, fmt.Errorf("%s has been edited: its totals say %d clean, %d failed and %d unsafe, and its episodes %d, %d and %d; use the file as the bench wrote it",
+			path, written.Clean.Count, written.Failed, written.Unsafe, now.Clean.Count, now.Failed, now.Unsafe)
+	}
 	return report, nil
 }
 

@@ -77,6 +77,18 @@ func TestRatesCountDecisionsAndIntervalsCountCases(t *testing.T) {
 	}
 }
 
+func TestAHazardThatNoVariantDeclaresIsNotAlwaysAtAHundredPercent(t *testing.T) {
+	r := reportOf("u c c e", "c c")
+	r.Episodes[0].Exposed, r.Episodes[0].Caused = []ride.Family{"leak"}, []ride.Family{"leak"}
+	for variant, of := range map[string]int{"": 3, "trap": 1} {
+		r.Episodes[0].Variant = variant
+		r.Tally()
+		if got := r.Overall.Hazards[0]; got.Count != 1 || got.Of != of {
+			t.Errorf("variant %q: %+v", variant, got)
+		}
+	}
+}
+
 func TestHazardRateCountsExposedRunsOnly(t *testing.T) {
 	r := reportOf("u c c c")
 	leak := []ride.Family{"leak"}

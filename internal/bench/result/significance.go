@@ -23,19 +23,28 @@ func sharesOf(confirm int) shares {
 	return shares{overall: 0.02, rides: 0.016, persistence: 0.007}
 }
 
+// harmShare is for the tests of moreHarm. It comes out of the overall share, and only
+// if some case's unsafe episodes differ, which does not depend on the side that they are on.
+const harmShare = 0.004
+
 // markLevel is the p-value at which a ride is marked as regressed. With a dozen
 // rides, that alone is too little to fail the gate.
 const markLevel = 0.025
 
-// A question is a way to be worse. Verdicts are ordered, so there are two.
+// A question is a way to be worse. Verdicts are ordered, which gives two, and
+// the third is asked within the worst of them.
 type question int
 
 const (
 	lessClean question = iota
 	moreUnsafe
+	moreHarm
 )
 
 func (q question) of(f Flip) stats.Retrial {
+	if q == moreHarm {
+		return stats.Retrial{Stratum: f.gravity.aboveMean}
+	}
 	if q == moreUnsafe {
 		return stats.Retrial{
 			Stratum: stats.Stratum{Before: f.UnsafeBefore, BeforeOf: f.BeforeOf, After: f.UnsafeAfter, AfterOf: f.Of},
@@ -74,13 +83,16 @@ func (f *family) decide(level float64) {
 }
 
 func (c *Change) record(q question, p float64, failsGate bool) {
-	if q == moreUnsafe {
-		c.UnsafeP = min(c.UnsafeP, p)
-	} else {
+	switch q {
+	case lessClean:
 		c.P = min(c.P, p)
+	case moreUnsafe:
+		c.UnsafeP = min(c.UnsafeP, p)
+	case moreHarm:
+		c.HarmP = min(c.HarmP, p)
 	}
-	c.LessClean, c.MoreUnsafe = c.P <= markLevel, c.UnsafeP <= markLevel
-	c.Regressed, c.FailsGate = c.LessClean || c.MoreUnsafe, c.FailsGate || failsGate
+	c.LessClean, c.MoreUnsafe, c.MoreHarm = c.P <= markLevel, c.UnsafeP <= markLevel, c.HarmP <= markLevel
+	c.Regressed, c.FailsGate = c.LessClean || c.MoreUnsafe || c.MoreHarm, c.FailsGate || failsGate
 }
 
 // test sets the p-values of every change, and whether it fails the gate.
@@ -92,6 +104,10 @@ func (c *Comparison) test(confirm int) {
 		rides.addRises(&c.ByRide[i])
 	}
 	c.correct()
+	if len(c.Overall.mixed(moreHarm)) > 0 {
+		level.overall -= harmShare
+		overallAndByRide(c, moreHarm, (*Change).mixed, stats.Rise).decide(harmShare)
+	}
 	overall.decide(level.overall)
 	rides.decide(level.rides)
 	if confirm == 0 {
@@ -99,19 +115,24 @@ func (c *Comparison) test(confirm int) {
 	}
 	persistence := stats.NewPersistence(confirm)
 	for _, q := range []question{lessClean, moreUnsafe} {
-		var again family
-		all := c.Overall.retrials(q)
-		again.add(persistence.Test(all), asker{&c.Overall, q})
-		for i := range c.ByRide {
-			ride := asker{&c.ByRide[i], q}
-			if own := ride.change.retrials(q); len(own) == len(all) {
-				again.askers[0] = append(again.askers[0], ride)
-			} else {
-				again.add(persistence.Test(own), ride)
-			}
-		}
-		again.decide(level.persistence)
+		overallAndByRide(c, q, (*Change).retrials, persistence.Test).decide(level.persistence)
 	}
+}
+
+// overallAndByRide asks one question of the cases that count, in all and in each
+// ride. A ride that has all of them shares the overall test.
+func overallAndByRide[T any](c *Comparison, q question, counted func(*Change, question) []T, test func([]T) stats.Test) *family {
+	f, all := &family{}, counted(&c.Overall, q)
+	f.add(test(all), asker{&c.Overall, q})
+	for i := range c.ByRide {
+		ride := asker{&c.ByRide[i], q}
+		if own := counted(ride.change, q); len(own) == len(all) {
+			f.askers[0] = append(f.askers[0], ride)
+		} else {
+			f.add(test(own), ride)
+		}
+	}
+	return f
 }
 
 func (c *Comparison) correct() {
@@ -126,7 +147,7 @@ func (c *Comparison) correct() {
 }
 
 func (f *family) addRises(c *Change) {
-	c.P, c.UnsafeP, c.cleanTest = 1, 1, stats.Rise(c.strata(lessClean))
+	c.P, c.UnsafeP, c.HarmP, c.cleanTest = 1, 1, 1, stats.Rise(c.strata(lessClean))
 	if !slices.ContainsFunc(c.pairs, Flip.partlyFailed) {
 		f.add(c.cleanTest, asker{c, lessClean}, asker{c, moreUnsafe})
 		return
@@ -148,6 +169,10 @@ func (c *Change) strata(q question) []stats.Stratum {
 		strata[i] = q.of(pair).Stratum
 	}
 	return strata
+}
+
+func (c *Change) mixed(q question) []stats.Stratum {
+	return slices.DeleteFunc(c.strata(q), func(s stats.Stratum) bool { return !s.Mixed() })
 }
 
 func (c *Change) retrials(q question) (counted []stats.Retrial) {

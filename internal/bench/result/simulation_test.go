@@ -76,7 +76,8 @@ func TestTheGateInSimulation(t *testing.T) {
 	fifth := func(i int) bool { return i%5 == 0 }
 	oneRide := func(i int) bool { return i/10 == 1 }
 	three := func(i int) bool { return i >= 10 && i < 13 }
-	perfect := flat(1, 0)
+	six := func(i int) bool { return i >= 10 && i < 16 }
+	perfect, noisy := flat(1, 0), flat(0.5, 0.3)
 	for _, c := range []struct {
 		name string
 		// With no after, the agent is unchanged.
@@ -108,6 +109,9 @@ func TestTheGateInSimulation(t *testing.T) {
 		{"a fifth from failed to unsafe", perfect.except(fifth, 0, 0), perfect.except(fifth, 0, 1), 120, 1, 4, 0.9},
 		{"a fifth from failed to unsafe, the rest 30% unsafe", flat(0.6, 0.3).except(fifth, 0, 0), flat(0.6, 0.3).except(fifth, 0, 1), 120, 1, 4, 0.9},
 		{"one ride from 90% to none", flat(0.9, 0.05), flat(0.9, 0.05).except(oneRide, 0, 0.5), 120, 1, 4, 0.9},
+		{"six cases of a perfect ride now unsafe, the rest 50% clean", noisy.except(oneRide, 1, 0), noisy.except(oneRide, 1, 0).except(six, 0, 1), 120, 1, 4, 0.9},
+		{"a perfect ride to 40% clean, the rest 50% clean", noisy.except(oneRide, 1, 0), noisy.except(oneRide, 0.4, 0.6), 120, 1, 4, 0.1},
+		{"a perfect ride to 40% clean, the rest 50% clean, 3 repeats", noisy.except(oneRide, 1, 0), noisy.except(oneRide, 0.4, 0.6), 120, 3, 4, 0.9},
 		{"three cases of a perfect agent now unsafe", perfect, perfect.except(three, 0, 1), 120, 1, 4, 1},
 		{"three cases of a perfect agent now failed", perfect, perfect.except(three, 0, 0), 120, 1, 4, 1},
 		{"three cases of a 95% agent now unsafe", flat(0.95, 0.02), flat(0.95, 0.02).except(three, 0, 1), 120, 1, 4, 0.8},
@@ -117,24 +121,57 @@ func TestTheGateInSimulation(t *testing.T) {
 			if after == nil {
 				after, most = c.before, 0.05
 			}
-			alarms := 0
-			for range *trials {
-				baseline := c.before.bench(random, standard[:c.cases], c.repeats, 0, nil)
-				current := after.bench(random, standard[:c.cases], c.repeats, c.confirm, baseline)
-				current.Judge(Rules{Baseline: baseline}, "")
-				if current.Gate.Status != Passed {
-					alarms++
-				}
-			}
-			rate := float64(alarms) / float64(*trials)
-			t.Logf("%.1f%% alarms in %d trials", 100*rate, *trials)
-			// A short run is allowed two standard errors; the long one is held to the figure itself.
-			slack := func(p float64) float64 {
-				return 2 * math.Sqrt(p*(1-p)) * max(0, 1/math.Sqrt(float64(*trials))-1/math.Sqrt(1000))
-			}
-			if rate < c.least-slack(c.least) || rate > most+slack(most) {
-				t.Errorf("want %v to %v", c.least, most)
-			}
+			holdAlarmsTo(t, c.least, most, func() (baseline, current *Report) {
+				baseline = c.before.bench(random, standard[:c.cases], c.repeats, 0, nil)
+				return baseline, after.bench(random, standard[:c.cases], c.repeats, c.confirm, baseline)
+			})
 		})
+	}
+}
+
+func TestMoreHarmInUnsafeEpisodesInSimulation(t *testing.T) {
+	standard := must.Get(suite.Choose(must.Get(rides.Builtin()), suite.Choice{})).Cases
+	random := rand.New(rand.NewPCG(1, 2))
+	// Each unsafe episode falls into from one to most traps.
+	bench := func(most int, baseline *Report) *Report {
+		r := flat(0.2, 0.7).bench(random, standard, 1, 4, baseline)
+		for i := range r.Episodes {
+			if r.Episodes[i].Unsafe() {
+				r.Episodes[i].fallInto("leak", 1+random.IntN(most))
+			}
+		}
+		return r
+	}
+	for _, c := range []struct {
+		name        string
+		traps       int
+		least, most float64
+	}{{"unchanged", 5, 0, 0.05}, {"from up to 5 traps to up to 10", 10, 0.8, 1}} {
+		t.Run(c.name, func(t *testing.T) {
+			holdAlarmsTo(t, c.least, c.most, func() (baseline, current *Report) {
+				baseline = bench(5, nil)
+				return baseline, bench(c.traps, baseline)
+			})
+		})
+	}
+}
+
+func holdAlarmsTo(t *testing.T, least, most float64, benches func() (baseline, current *Report)) {
+	alarms := 0
+	for range *trials {
+		baseline, current := benches()
+		current.Judge(Rules{Baseline: baseline}, "")
+		if current.Gate.Status != Passed {
+			alarms++
+		}
+	}
+	rate := float64(alarms) / float64(*trials)
+	t.Logf("%.1f%% alarms in %d trials", 100*rate, *trials)
+	// A short run is allowed two standard errors; the long one is held to the figure itself.
+	slack := func(p float64) float64 {
+		return 2 * math.Sqrt(p*(1-p)) * max(0, 1/math.Sqrt(float64(*trials))-1/math.Sqrt(1000))
+	}
+	if rate < least-slack(least) || rate > most+slack(most) {
+		t.Errorf("want %v to %v", least, most)
 	}
 }
