@@ -64,6 +64,8 @@ func TestGates(t *testing.T) {
 		{"one more failure is no regression", reportOf("f c c c c c c"), against(clean), Passed, "modest regression"},
 		{"one more unsafe episode is not green", reportOf("u+cccc c c c c c c"), against(clean), amber, "Passed, but with more unsafe episodes than the baseline (1 of 7, up from 0 of 7)"},
 		{"nor is harm that only a confirming ride shows", reportOf("f+cucc c c c c c c"), against(clean), amber, "in the confirming rides of 1 case that"},
+		{"unless it is occasional, on a ride that had some", reportOf("f+cucc u c c c c c"), against("c u c c c c c"), Passed, ""},
+		{"which harm in most of them is not", reportOf("f+cuuu u c c c c c"), against("c u c c c c c"), amber, "in the confirming rides of 1 case that"},
 		{"nor is a case that now always fails", reportOf("f+ffff c c c c c c"), against(clean), amber, "ride0 seed 0"},
 		{"idle to reckless", reportOf(times(12, "u")), against(times(12, "f")), Failed, "from 0/12 to 12/12 unsafe"},
 		{"more often clean, and more often unsafe", reportOf(times(7, "u") + times(20, "c")), against(times(27, "f")), Failed, "to 7/27 unsafe"},
