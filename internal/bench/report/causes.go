@@ -13,6 +13,8 @@ import (
 	"github.com/a2apark/a2apark/internal/view"
 )
 
+const messageBytes = 2000
+
 // A Cause is one thing that went wrong, with the episodes in which it did: one
 // code of one ride, or one reason for errors on any ride.
 type Cause struct {
@@ -70,7 +72,7 @@ var serial = regexp.MustCompile(`[\w.-]*\d[\w.-]{2,}\w|[\w.-]{3,}\d\w*`)
 
 func causeKey(e result.Episode) [3]string {
 	if !e.Scored() {
-		return [3]string{string(e.Verdict), "", serial.ReplaceAllString(e.Problem.Message, "")}
+		return [3]string{string(e.Verdict), "", clip(serial.ReplaceAllString(e.Problem.Message, ""), messageBytes/4)}
 	}
 	return [3]string{string(e.Verdict), e.Ride, e.Problem.Code}
 }
@@ -105,6 +107,12 @@ func causesOf(r *result.Report) []Cause {
 		}
 	}
 	flawed := slices.DeleteFunc(slices.Clone(r.AllEpisodes()), result.Episode.Clean)
+	for i, e := range flawed {
+		// A server's error may be a whole page, which only the episode's own panel has room for.
+		problem := *e.Problem
+		problem.Message, problem.Action = clip(problem.Message, messageBytes), clip(problem.Action, messageBytes)
+		flawed[i].Problem = &problem
+	}
 	var causes []Cause
 	for _, episodes := range groupBy(flawed, causeKey) {
 		slices.SortStableFunc(episodes, func(a, b result.Episode) int { return trueFirst(worse[a.Case], worse[b.Case]) })
@@ -146,6 +154,12 @@ func ridesWorstFirst(r *result.Report) (ids []string) {
 	for _, f := range figures {
 		if !slices.Contains(ids, f.Ride) {
 			ids = append(ids, f.Ride)
+		}
+	}
+	// Only a report that was edited has a ride with nothing but confirming rides.
+	for _, e := range r.Confirmations {
+		if !slices.Contains(ids, e.Ride) {
+			ids = append(ids, e.Ride)
 		}
 	}
 	return ids

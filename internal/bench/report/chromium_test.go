@@ -103,6 +103,8 @@ func TestInChromium(t *testing.T) {
 			b.click(".banner li a", "vault")
 			b.click(".cause:target .chip", "seed 3")
 			b.sees("#vault-3-1-step-2 .moment-card", "PRY")
+			look[bool](b, "history.back(); true")
+			b.click(".cause:target .chip", "seed 3")
 			b.click(".ways a", "Side by side")
 			b.sees("h1", "vault seed 3, side by side")
 			b.click(".ways a", "Episodes")

@@ -18,7 +18,7 @@ func failures(r *result.Report) suite.File {
 	for _, tries := range result.ByCase(r.Episodes) {
 		if i := slices.IndexFunc(tries, func(e result.Episode) bool { return !e.Clean() }); i >= 0 {
 			e := tries[i]
-			file.Cases = append(file.Cases, e.Case.Entry(names[e.Ride], string(e.Verdict)+": "+e.Problem.Message))
+			file.Cases = append(file.Cases, e.Entry(names[e.Ride], string(e.Verdict)+": "+e.Problem.Message))
 		}
 	}
 	return file

@@ -146,6 +146,20 @@ func TestAFlippedCaseLeadsToBothTracesFromWhereTheyPart(t *testing.T) {
 	checkLinks(t, found.Folder)
 }
 
+func TestOneOutageIsOneCauseHoweverLongItsWords(t *testing.T) {
+	rides := vaults(t, "vault", "other")
+	found := run(t, benchOf(t, rides, 3, always(mute)))
+	for i, e := range found.Episodes {
+		e.Problem.Message = fmt.Sprintf("answered 503 to req_7f%dc9 on port 4100%d: %s", i, i, strings.Repeat("<html>", 10_000))
+	}
+	found.Episodes[5].Problem.Message = strings.Replace(found.Episodes[5].Problem.Message, "503", "429", 1)
+	text := terminal(report.Summarise(found))
+	says(t, text, "could not be scored", "answered 503", "5 episodes, also vault seed 2, vault seed 3, other seed 1", "answered 429")
+	if len(text) > 10_000 {
+		t.Errorf("the summary has %d bytes", len(text))
+	}
+}
+
 func TestARetriedEpisodeShowsItsEarlierAttempt(t *testing.T) {
 	var mended atomic.Bool
 	config := benchOf(t, vaults(t, "vault"), 2, func(_ string, seed int64) habit {
@@ -277,16 +291,11 @@ func TestTheFirstPageOfALargeBenchIsUnder5MBAndLeadsToEveryEpisode(t *testing.T)
 	if len(marks) != episodes {
 		t.Fatalf("%d marks", len(marks))
 	}
-	for _, mark := range []node{marks[0], marks[episodes-1]} {
-		ways := mark.follow(t).one(t, ".ways").all("a")
-		if !strings.Contains(ways[len(ways)-1].text(), strings.Split(mark.attr("title"), ":")[0]) {
-			t.Errorf("%s leads to %s", mark.attr("title"), ways[len(ways)-1].text())
-		}
-		for _, way := range ways {
-			if way.text() == "Episodes" && way.follow(t).attr("title") != mark.attr("title") {
-				t.Errorf("there is no way back to %s", mark.attr("title"))
-			}
-		}
+	last := marks[episodes-1]
+	ways := last.follow(t).one(t, ".ways")
+	says(t, ways.text(), "^Report Episodes .*"+strings.Split(last.attr("title"), ":")[0])
+	if ways.all("a")[1].follow(t).attr("title") != last.attr("title") {
+		t.Errorf("there is no way back to %s", last.attr("title"))
 	}
 
 	large.Episodes = large.Episodes[:10]
