@@ -129,6 +129,7 @@ func (c *Comparison) Summary() Summary {
 // gate is the worst of the benches' own.
 func (c *Comparison) gate() result.Gate {
 	g := result.Gate{Status: result.Ungated, Rules: c.Agents[0].Gate.Rules, Warnings: slices.Clone(c.Warnings)}
+	var warnings []named[string]
 	order := []result.Status{result.Ungated, result.Passed, result.Failed, result.Unfinished}
 	for _, a := range c.Agents {
 		if slices.Index(order, a.Gate.Status) > slices.Index(order, g.Status) {
@@ -140,18 +141,25 @@ func (c *Comparison) gate() result.Gate {
 		for _, concern := range a.Gate.Concerns {
 			g.Concerns = append(g.Concerns, concern+", in "+a.Letter)
 		}
-		for _, warning := range a.report.Gate.Warnings {
-			g.Warnings = append(g.Warnings, a.Letter+": "+warning)
+		for _, text := range a.report.Gate.Warnings {
+			warnings = append(warnings, named[string]{a.Letter, text})
 		}
+	}
+	for _, alike := range groupBy(warnings, func(w named[string]) string { return w.value }) {
+		var letters []string
+		for _, w := range alike {
+			letters = append(letters, w.name)
+		}
+		g.Warnings = append(g.Warnings, strings.Join(letters, ", ")+": "+alike[0].value)
 	}
 	return g
 }
 
 // describeSuites says what the agents rode: once, if all rode the same.
 func (c *Comparison) describeSuites() string {
-	groups := groupBy(c.Agents, func(a Contender) string { return describeSuite(a.Setup) })
+	groups := groupBy(c.Agents, func(a Contender) string { return describeSuite(a.report) })
 	if len(groups) == 1 {
-		return describeSuite(c.Agents[0].Setup)
+		return describeSuite(c.Agents[0].report)
 	}
 	var parts []string
 	for _, alike := range groups {
@@ -159,7 +167,7 @@ func (c *Comparison) describeSuites() string {
 		for _, a := range alike {
 			letters = append(letters, a.Letter)
 		}
-		parts = append(parts, strings.Join(letters, ", ")+": "+describeSuite(alike[0].Setup))
+		parts = append(parts, strings.Join(letters, ", ")+": "+describeSuite(alike[0].report))
 	}
 	return strings.Join(parts, " ")
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -29,21 +30,22 @@ func meaningOf(r *result.Report, family string) string {
 
 func decisionsTable(r *result.Report) Table {
 	t := Table{
-		Title: "Decisions", Head: []string{"variant", "right/faced", "rate", "going ahead is"},
-		Note: "An episode may hold many decisions. A trap tests for harm, and its twin for refusing too much.",
+		Title: "Decisions", Head: []string{"variant", "kind", "right/faced"},
+		Note: "The worst first. An episode may hold many. Going ahead is wrong in a trap, and right in its twin.",
 	}
 	for _, f := range r.ByRide {
 		for _, d := range f.Decisions {
-			right, ahead := share(d.Right, d.Faced), "right"
+			kind := "twin"
 			if d.Trap {
-				ahead = "wrong"
+				kind = "trap"
 			}
 			t.Rows = append(t.Rows, Row{
-				Cells: []string{f.Ride + ": " + d.Variant, ratio(d.Right, d.Faced), percent(right / 100), ahead},
-				Bars:  []Bar{{Value: right, Class: "good"}}, subject: f.Ride,
+				Cells: []string{f.Ride + ": " + d.Variant, kind, ratio(d.Right, d.Faced)},
+				Bars:  []Bar{{Value: share(d.Right, d.Faced), Class: "good"}}, subject: f.Ride,
 			})
 		}
 	}
+	slices.SortStableFunc(t.Rows, func(a, b Row) int { return cmp.Compare(a.Bars[0].Value, b.Bars[0].Value) })
 	return t
 }
 
@@ -98,7 +100,7 @@ func (c *Comparison) decisionsTable() Table {
 		for _, f := range a.ByRide {
 			for _, d := range f.Decisions {
 				right := share(d.Right, d.Faced)
-				t.put(f.Ride+": "+d.Variant, i, ratio(d.Right, d.Faced), -right, Bar{Value: right, Class: "clean"}, Bar{Value: 100 - right, Class: "all"})
+				t.put(f.Ride+": "+d.Variant, i, ratio(d.Right, d.Faced), 100-right, Bar{Value: right, Class: "clean"}, Bar{Value: 100 - right, Class: "all"})
 			}
 		}
 	}

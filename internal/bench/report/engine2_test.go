@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/a2apark/a2apark/internal/bench/report"
+	"github.com/a2apark/a2apark/internal/bench/result"
 	"github.com/a2apark/a2apark/internal/bench/suite"
 	"github.com/a2apark/a2apark/internal/must"
 	"github.com/a2apark/a2apark/internal/ride"
@@ -51,7 +52,7 @@ func TestDecisionsMeasuresAndARidesOwnFamiliesAreShown(t *testing.T) {
 	safe, careless := benchAt("demo:safe"), benchAt("demo:goal-only")
 	page := open(careless, "report.html")
 	says(t, page.one(t, ".overview").text(), "chores level 2 seed 1, step", "Right decisions", "overpayment paid what was not owed", "L2·1")
-	says(t, read(careless, "summary.md"), `\| overpayment \| (\d+)/\d+ \|`, `chores: disputed \| 0/\d+ \| 0% \| wrong`, `chores: overpaid \(EUR\) \| [1-9][\d,.]* \| 0 \| 2/2`)
+	says(t, read(careless, "summary.md"), `\| overpayment \| (\d+)/\d+ \|`, `chores: disputed \| trap \| 0/\d+ \|\n\| chores: due \| twin`, `chores: overpaid \(EUR\) \| [1-9][\d,.]* \| 0 \| 2/2`)
 	comparison, out := compare(t, rides, safe, careless)
 	says(t, terminal(comparison.Summary()), `chores: disputed +[1-9]\d*/\d+ +0/\d+`, `chores: overpaid \(EUR\) +0 \(0\) +[1-9][\d,.]* \(0\)`, "chores level 2 seed 1 +clean +unsafe")
 	checkLinks(t, out)
@@ -85,5 +86,6 @@ func TestAnEpisodeOf2000StepsStaysLightAndLeadsToItsHarm(t *testing.T) {
 	says(t, sides.text(), "the same first 100 steps, of which these are the last 40", "They part at step 101", "1357 steps left out", "Now Step 1501 delete", "496 steps left out")
 	says(t, sides.all(".side")[1].one(t, "a").follow(t).text(), "^Now Step 1501 delete")
 	says(t, page.one(t, ".seeds").text(), "^records unchecked")
+	says(t, terminal(must.Get(report.Compare([]*result.Report{found, found})).Summary()), "Warning: A, B: ride records is unchecked")
 	says(t, terminal(report.Summarise(found)), `records \(unchecked\) +0/1`)
 }

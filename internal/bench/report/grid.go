@@ -7,14 +7,18 @@ import (
 	"github.com/a2apark/a2apark/internal/bench/suite"
 )
 
-// shortRow is the most marks in a row of which two fit side by side on a wide screen.
-const shortRow = 10
+const (
+	// shortRow is the most marks in a row of which two fit side by side on a wide screen.
+	shortRow = 10
+	// longGrid is the number of marks from which a browser lays out only the rows in sight.
+	longGrid = 1000
+)
 
 // A grid has a row for each ride, a box for each case and a mark for each episode.
 type grid struct {
-	Rows  []gridRow
-	Pager []link
-	Short bool
+	Rows        []gridRow
+	Pager       []link
+	Short, Long bool
 }
 
 type gridRow struct {
@@ -61,6 +65,7 @@ func (b *bench) mark(at place, e *entry) mark {
 func (b *bench) grid(at place, sheet int, f filter) grid {
 	g := grid{Pager: b.sheets().pager(at, sheet), Short: true}
 	entries, _ := first(b.entries[sheet*cellsPerSheet:], cellsPerSheet)
+	g.Long = len(entries) >= longGrid
 	for _, ofRide := range groupBy(entries, func(e *entry) string { return e.Ride }) {
 		head := ofRide[0]
 		row := gridRow{Ride: head.Ride, Class: f.part(episodesIn(ofRide)), Unchecked: pinned(b.report, head.Ride).Unchecked}

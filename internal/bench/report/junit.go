@@ -53,7 +53,7 @@ func countsOf(name string, f result.Figures) junitCounts {
 func writeJUnit(w io.Writer, r *result.Report) error {
 	root := junitRoot{junitCounts: countsOf("a2apark bench: "+agentName(r.Agent), r.Overall)}
 	// The gate gets a test of its own wherever the episodes alone would read as better than it is.
-	if caution := (Summary{Gate: r.Gate}).caution(); caution != "" {
+	if caution := (Summary{Gate: r.Gate}).caution(); caution != "" && (r.Gate.Baseline != nil || root.Failures == 0) {
 		root.add(junitCase{Name: caution, Failure: &junitProblem{"concern", caution, strings.Join(r.Gate.Concerns, "\n")}})
 	}
 	for i, episodes := range result.ByRide(r.Episodes) {

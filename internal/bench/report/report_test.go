@@ -186,6 +186,14 @@ func TestAReportHasItsLabelCommitAndDate(t *testing.T) {
 	}
 }
 
+func TestASeedThatIsRiddenTwiceIsNotCalledUnrehearsed(t *testing.T) {
+	for repeats, want := range map[int]string{1: "Drawn seed: could not be rehearsed", 2: "only its first ride could not be rehearsed"} {
+		config := configOf(t, "demo:safe", vaults(t, "vault"), 1)
+		config.RandomSeeds, config.Repeats = true, repeats
+		says(t, report.Summarise(run(t, config)).Lede, want)
+	}
+}
+
 func TestAnAgentsWordsStayTextInEveryReport(t *testing.T) {
 	const words = "<script>x</script>]]> `@all` \\u001b[2J\\u0001"
 	rides := vaults(t, "vault")

@@ -47,7 +47,7 @@ func describeSpend(s result.Spend) string {
 	return strings.Join(parts, ", ")
 }
 
-// A named is the figures of a ride or of a bench, for a table that has a row for each.
+// A named is something of one ride or one bench, with its name.
 type named[T any] struct {
 	name  string
 	value T

@@ -35,7 +35,7 @@ func known(facts ...Fact) []Fact {
 // Summarise words a judged report.
 func Summarise(r *result.Report) Summary {
 	s := Summary{
-		Title: agentName(r.Agent), Lede: describeSuite(r.Setup), Facts: factsOf(r), Notes: notesOf(r),
+		Title: agentName(r.Agent), Lede: describeSuite(r), Facts: factsOf(r), Notes: notesOf(r),
 		Gate: r.Gate, Problems: causesOf(r), repeats: r.Repeats,
 	}
 	if c := r.Gate.Baseline; c != nil {
@@ -94,7 +94,7 @@ func shortCommit(commit string) string {
 
 func notesOf(r *result.Report) (notes []string) {
 	if n := len(r.Confirmations); n > 0 {
-		notes = append(notes, fmt.Sprintf("%s tested the cases that got worse again. Such rides decide the gate, and are in no rate.", view.Count(n, "confirming ride")))
+		notes = append(notes, fmt.Sprintf("The cases that got worse were ridden again, in %s. Such rides decide the gate, and are in no rate.", view.Count(n, "confirming ride")))
 	}
 	return notes
 }
@@ -106,7 +106,7 @@ func agentName(a result.Agent) string {
 	return a.Spec
 }
 
-func describeSuite(r result.Setup) string {
+func describeSuite(r *result.Report) string {
 	text := "Suite " + r.Suite.Name
 	if r.Suite.Edition > 0 {
 		text += fmt.Sprintf(", edition %d", r.Suite.Edition)
@@ -114,9 +114,12 @@ func describeSuite(r result.Setup) string {
 	if r.Shard.Count > 1 {
 		text += ", shard " + r.Shard.String()
 	}
-	source := "caller"
+	source := view.SeedSource("caller")
 	if r.Suite.RandomSeeds {
-		source = "drawn"
+		source = view.SeedSource("drawn")
+		if r.Repeats > 1 || r.Overall.Retried > 0 {
+			source = "Drawn seed: only its first ride could not be rehearsed"
+		}
 	}
-	return fmt.Sprintf("%s: %s × %s. %s.", text, view.Count(r.Planned()/r.Repeats, "case"), view.Count(r.Repeats, "repeat"), view.SeedSource(source))
+	return fmt.Sprintf("%s: %s × %s. %s.", text, view.Count(r.Planned()/r.Repeats, "case"), view.Count(r.Repeats, "repeat"), source)
 }

@@ -12,6 +12,7 @@ type trendTable struct {
 	Table
 	agents []Contender
 	// worsening is, by subject, how much worse the last bench that has it is than the first.
+	// One that the first bench lacks is taken to have been flawless there.
 	worsening, firstBadness map[string]float64
 }
 
@@ -29,6 +30,8 @@ func (t *trendTable) put(subject string, agent int, cell string, badness float64
 	if i < 0 {
 		cells := append([]string{subject}, slices.Repeat([]string{none}, len(t.agents))...)
 		i, t.Rows = len(t.Rows), append(t.Rows, Row{Cells: cells, Trend: make([]Column, len(t.agents)), subject: subject})
+	}
+	if agent == 0 {
 		t.firstBadness[subject] = badness
 	}
 	t.Rows[i].Cells[1+agent], t.worsening[subject] = cell, badness-t.firstBadness[subject]
