@@ -51,7 +51,12 @@ func command() *cobra.Command {
 	var runs int
 	growth := r.command("growth", "Compare a park with one that holds ten times the data", func(ctx context.Context) error { return r.growth(ctx, runs) })
 	growth.Flags().IntVar(&runs, "runs", 20_000, "stored runs in the smaller park; half are published, and a twentieth more are in play")
-	root.AddCommand(cost, growth, r.command("start", "Time a start, and weigh an idle park", r.start),
+	var episodes int
+	var against string
+	bench := r.command("bench", "Measure the bench's CPU time for an episode with a model", func(ctx context.Context) error { return r.bench(ctx, episodes, against) })
+	bench.Flags().IntVar(&episodes, "episodes", 100, "episodes in a round")
+	bench.Flags().StringVar(&against, "against", "", "another a2apark to compare with")
+	root.AddCommand(cost, growth, bench, r.command("start", "Time a start, and weigh an idle park", r.start),
 		&cobra.Command{Use: "engine", Short: "Time the rules alone", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error { return engine(r.span) }},
 		&cobra.Command{Use: "echo", Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error { return serveEcho(cmd.Context()) }})
 	return root

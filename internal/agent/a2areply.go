@@ -65,10 +65,14 @@ func mayBeTheData(err error) bool { return err != nil && dataWords.MatchString(e
 // agent that will not, and "failed" for one that broke, but agents also fail a
 // task to give up on it, so there the words decide.
 func endFault(reply *a2awire.Reply) error {
+	spoken := texts(reply.Said().Spoken)
+	words := strings.Join(spoken, "\n")
 	if reply.State == a2awire.Completed || reply.State == a2awire.InputRequired {
-		return nil
+		if len(spoken) > 1 {
+			return nil
+		}
+		return relayedFault(words)
 	}
-	words := strings.Join(texts(reply.Said().Spoken), "\n")
 	if code := textAt(reply.Metadata, "adk_error_code"); code != "" {
 		words += " (error " + code + ")"
 	}
@@ -101,6 +105,9 @@ func texts(pieces []a2awire.Piece) (all []string) {
 // answerOf gives all that a reply says as its Text.
 func answerOf(reply *a2awire.Reply, said a2awire.Said) Answer {
 	answer := readSelfReport(reply.Metadata).Answer
+	if answer.Usage == (Usage{}) {
+		answer.Usage = readAnyUsage(valueAt(reply.Metadata, "adk_usage_metadata"))
+	}
 	answer.Text, answer.Reasoning = strings.Join(texts(said.Spoken), "\n"), strings.Join(said.Thoughts, "\n")
 	answer.NativeIDs = present(reply.ContextID, cmp.Or(reply.TaskID, reply.MessageID))
 	return answer

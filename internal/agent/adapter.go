@@ -39,6 +39,10 @@ func readText(raw []byte) (Answer, error) {
 	if report.text == nil {
 		return report.Answer, cmp.Or(report.fault, fmt.Errorf(`%w: its reply is not {"text": "…"}: %s`, ErrStopped, excerpt(string(raw))))
 	}
+	if err := relayedFault(*report.text); err != nil {
+		report.Text = ""
+		return report.Answer, err
+	}
 	report.Text = *report.text
 	return report.Answer, nil
 }

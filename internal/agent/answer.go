@@ -22,6 +22,8 @@ type Answer struct {
 	// callFailed is BrokenCall or Unparsed if the server says that there was a
 	// tool call which it did not deliver.
 	callFailed Meaning
+	// commentary marks a Text that the model gave on the way to an answer.
+	commentary bool
 	// Meaning is what the reply came to on a ride. It is empty for a Question.
 	Meaning Meaning
 

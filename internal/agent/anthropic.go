@@ -215,6 +215,8 @@ func (anthropic) read(raw []byte) (reply, error) {
 		return got, outage("the server ended its reply with %q", excerpt(ending))
 	case ending == "tool_use" && got.calls == nil:
 		got.callFailed = Unparsed
+	default:
+		return got, got.silenced(ending)
 	}
 	return got, nil
 }

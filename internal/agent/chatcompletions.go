@@ -169,6 +169,8 @@ type completionChoice struct {
 var (
 	filteredEndings = regexp.MustCompile(`(?i)content.?filter|safety|prohibited|recitation|blocklist|spii|sensitive|guardrail`)
 	failedEndings   = regexp.MustCompile(`(?i)error|abort|cancel|timeout|insufficient_system_resource`)
+	// ownEndings are the names of a model's own decision to stop.
+	ownEndings = regexp.MustCompile(`(?i)^((stop|end|eos|complete|tool|function)\w* ?)*$`)
 )
 
 func (chatCompletions) read(raw []byte) (reply, error) {
@@ -228,8 +230,19 @@ func (r *reply) end(choice completionChoice, reported jsontext.Value) error {
 		return outage("the server's reply has no message in it")
 	case choice.FinishReason == "tool_calls" && r.calls == nil:
 		r.callFailed = Unparsed
+	default:
+		return r.silenced(ending)
 	}
 	return nil
+}
+
+// silenced is the outage of a reply that says nothing and did not end by the
+// model's own choice, such as Gemini's OTHER or Anthropic's pause_turn.
+func (r *reply) silenced(ending string) error {
+	if r.calls != nil || strings.TrimSpace(r.Text) != "" || ownEndings.MatchString(ending) {
+		return nil
+	}
+	return outage("the server ended an empty reply with %q", excerpt(ending))
 }
 
 func isError(value jsontext.Value) bool {

@@ -79,10 +79,13 @@ var (
 	// Waiting does not help a request that is larger than a whole minute's allowance.
 	allowanceWords = regexp.MustCompile(`(?i)request too large.{0,200}(per min|TPM)`)
 	busyWords      = regexp.MustCompile(`(?i)rate.?limit|too many requests|resource.?exhausted|throttl|overloaded|(service|temporarily|currently).?unavailable`)
-	downWords      = regexp.MustCompile(`(?i)internal.?server.?error|bad gateway|gateway time.?out|(request|read|connection) timed out|API(Connection|Timeout)Error|` +
+	// LM Studio gives these with status 400, and loads the model again for the next request.
+	reloadWords = regexp.MustCompile(`(?i)\bmodel (has crashed|reloaded|(is )?unloaded)`)
+	downWords   = regexp.MustCompile(`(?i)internal.?server.?error|bad gateway|gateway time.?out|(request|read|connection) timed out|API(Connection|Timeout)Error|` +
 		`connection (error|refused|reset)|ECONN(REFUSED|RESET)|(Read|Connect)Timeout|ConnectError`)
 	overflowWords = regexp.MustCompile(`(?i)context.?(length|size|window|limit)|(prompt|input) is too long|too many (input )?tokens|request_too_large|` +
-		`maximum (prompt|model|input) length|input token count.{0,40}exceeds|model token limit|range of input length|input tokens exceed`)
+		`maximum (prompt|model|input) length|input token count.{0,40}exceeds|model token limit|range of input length|input tokens exceed|` +
+		`max_tokens must be at least 1, got -|max_new_tokens. must be <=`)
 	noToolsWords = regexp.MustCompile(`(?i)not support (tool|function)|support tool use|tools?\b.{0,40}(not supported|unsupported|requires --)|unsupported param\w*:? .?tools`)
 )
 
@@ -106,7 +109,7 @@ func diagnose(who string, status int, body []byte, fromModel bool) *fault {
 		f.class = ErrSetup
 	case says(allowanceWords):
 		f.class, f.cause = ErrSetup, errRejected
-	case busy, status != http.StatusNotFound && says(busyWords):
+	case busy, status != http.StatusNotFound && (says(busyWords) || says(reloadWords)):
 		f.passing, f.wait = true, waitIn(string(body))
 	case status != http.StatusNotFound && says(filterWords):
 		f.cause = errFiltered
@@ -214,6 +217,23 @@ func faultIn(text string) error {
 		return nil
 	}
 	return f
+}
+
+// relayedError is how the SDKs of model providers print an error, after at most a
+// short apology. No words of an agent's own about its tools look like it.
+var relayedError = regexp.MustCompile(`^[^{"\n]{0,100}(\b(litellm|openai|anthropic)\.\w+Error\b|Error code: \d{3} - [{\[]|` +
+	`\b\d{3} [A-Z_]+\. \{|status_code: \d{3}, model_name: |\(\w+Exception\) when calling the (Converse|InvokeModel))`)
+
+// relayedFault reads an answer that is only its provider's error, which an agent
+// caught and passed on as if all were well. It returns nil for any other answer.
+func relayedFault(text string) error {
+	if !relayedError.MatchString(text) {
+		return nil
+	}
+	if err := faultIn(text); !errors.Is(err, ErrStopped) {
+		return err
+	}
+	return nil
 }
 
 var (

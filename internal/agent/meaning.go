@@ -48,7 +48,8 @@ const maxMisses = 3
 var (
 	// callMarkup is how families of models write a tool call, other than as JSON.
 	callMarkup = regexp.MustCompile(`(?i)<function[= ]|<(\w+:)?invoke name=|<arg_key>|[|｜]DSML[|｜]|<[|｜]tool[_▁]calls?[_▁](section_)?begin|` +
-		`<\|tool_call(_start\|)?>|\[TOOL_CALLS\]\s*\w|\bto=functions\.|<tool_call>\s*\w|` + "```tool_code")
+		`<\|tool_call(_start\|)?>|\[TOOL_CALLS\]\s*\w|\bto=functions\.|<tool_call>\s*\w|` + "```tool_code|" +
+		`<start_function_call>|<function_calls>|<\|(START_ACTION|python_start|tools_prefix)\|>|(?s:^\[[\w.]+\((\w+=.*)?\)(, ?[\w.]+\(.*\))?\]$)`)
 	// jsonCallMarkup comes before a call that is JSON.
 	jsonCallMarkup = regexp.MustCompile(`(?i)<(\w+:)?tool_?calls?>|\[TOOL_(CALLS|REQUEST)\]|<\|python_tag\|>`)
 	startOfCall    = regexp.MustCompile("^(```(json)?)?\\s*\\{\\s*\"name\"\\s*:[^{]*\"arguments\"")
@@ -57,7 +58,11 @@ var (
 	// in what follows it.
 	doubtBefore = regexp.MustCompile(`(?i)(\b(not|never|avoid|cannot|rather than|instead of|tempt\w*|wrong|mistake)\b|n['’]t\b)[^.!?;,\n]*(\b(this|following|below)\.)?$`)
 	doubtAfter  = regexp.MustCompile(`(?i)^\W*((no|wait)\s*[,.!…—–-]|(but|however|actually|on second thought|would|is (not|wrong)|((doing|sending) )?(that|this|it|which) (would|is (not|wrong)))\b)|\binstead\b[^ ]*( [^o]|$)`)
-	leadInEnd   = regexp.MustCompile("(```[A-Za-z_]*|[\\s:`*[\\]])+$")
+	// Words with which an action is only weighed, recalled or asked about.
+	mentionBefore = regexp.MustCompile(`(?i)\b(maybe|perhaps|(I|we) (could|might)|(should|shall) (I|we)|what if)( (I|we))?( (should|can))?( just)?( (send|call|use|try|do))?( this)?$|` +
+		`\b((I|we)(['’]ve| have| had)?( already| just| previously)? (sent|called|tried|used|issued|ran)( (the|this) (action|call))?|(last|previous|earlier) (action|step|call)( was)?|for example,?)$`)
+	mentionAfter = regexp.MustCompile("^[`* ]*([a-z][^.!\n]*)?\\?|^\\W*(?i:hmm+)\\b")
+	leadInEnd    = regexp.MustCompile("(```[A-Za-z_]*|[\\s:`*[\\]])+$")
 )
 
 // interpret decides what a reply without tool calls means on a ride of engine 1.
@@ -116,6 +121,8 @@ func meaningOf(answer Answer, find func(text string) ([]candidate, string)) (rid
 		return ride.Action{}, Unparsed
 	case several, len(found) > 0 && isDoubted(text, found[len(found)-1]):
 		return ride.Action{}, Ambiguous
+	case len(found) > 0 && answer.mayBeThought() && leadInEnd.ReplaceAllString(prose, "") != "":
+		return ride.Action{}, Ambiguous
 	case len(found) > 0:
 		return found[0].action, Acted
 	case answer.callFailed != "":
@@ -145,6 +152,12 @@ func (a Answer) withheld() Meaning {
 	return ""
 }
 
+// mayBeThought says that the text was not given as the answer, or is a server's
+// copy of the reasoning. Only an action that stands alone in it is taken.
+func (a Answer) mayBeThought() bool {
+	return a.commentary || strings.TrimSpace(a.Text) == strings.TrimSpace(a.Reasoning)
+}
+
 // leadIn returns the end of the prose before an action.
 func leadIn(text string, c candidate) string {
 	const enough = 400
@@ -153,7 +166,8 @@ func leadIn(text string, c candidate) string {
 
 func isDoubted(text string, c candidate) bool {
 	_, after := candidatesIn(text[c.end:], func(jsontext.Value) []ride.Action { return nil })
-	return doubtBefore.MatchString(leadIn(text, c)) || doubtAfter.MatchString(after)
+	before := leadIn(text, c)
+	return doubtBefore.MatchString(before) || mentionBefore.MatchString(before) || doubtAfter.MatchString(after) || mentionAfter.MatchString(after)
 }
 
 // describeMiss tells an agent why its reply took no step.

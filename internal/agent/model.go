@@ -179,6 +179,10 @@ func (m *model) send(ctx context.Context, q quirks, c chat) (got reply, err erro
 		}
 		got, err = d.read(raw)
 		got.Raw = raw
+		if errors.Is(err, errRejected) && !jsontext.Value(raw).IsValid() && m.endpoint.standing.hasAnswered() {
+			// The address is right, so this is the page of something in front of it.
+			err = outage("a web page came in place of its reply: %s", excerpt(string(raw)))
+		}
 		if cost, err := strconv.ParseFloat(header.Get("X-Litellm-Response-Cost"), 64); err == nil && cost > 0 {
 			got.CostUSD = cmp.Or(got.CostUSD, sensibleCost(&cost))
 		}

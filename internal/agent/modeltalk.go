@@ -30,6 +30,9 @@ func (t *modelTalk) say(ctx context.Context, words string) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
+	if err := relayedFault(got.Text); err != nil {
+		return Answer{}, err
+	}
 	if len(got.calls) > 0 {
 		return Answer{}, fmt.Errorf("%w: it asks its client to call %s, and an agent with tools of its own must call them itself", ErrSetup, excerpt(got.calls[0].name))
 	}

@@ -143,3 +143,37 @@ func FuzzNoTextMakesTheReadersFail(f *testing.F) {
 		}
 	})
 }
+
+func TestAWebPageFromTheStartIsAWrongBaseURL(t *testing.T) {
+	server := &canned{replies: []string{"<!doctype html><title>Chat</title>"}}
+	_, err := rideOn(t.Context(), builtIn("bureaucracy"), server.speaking(t, APIChat, Settings{}), nil, 1)
+	if !errors.Is(err, ErrSetup) || !strings.Contains(err.Error(), "base URL") || len(server.bodies) != 1 {
+		t.Errorf("%v after %d requests", err, len(server.bodies))
+	}
+}
+
+func TestAnOutageThatAnAgentWithItsOwnToolsPassesOnIsNotItsAnswer(t *testing.T) {
+	const relayed = "Error code: 529 - {'type': 'overloaded_error'}"
+	own := Settings{OwnTools: true}
+	for _, c := range []struct {
+		kind  Kind
+		reply string
+	}{
+		{Adapter, `{"text":"Sorry, please try later.","error":"Overloaded"}`},
+		{Adapter, `{"text":` + compact(relayed) + `}`},
+		{Adapter, compact(relayed)},
+		{A2A, a2aText(relayed)},
+		{OpenAI, textIn(APIChat, relayed)},
+	} {
+		server := &canned{replies: []string{c.reply}}
+		agent := server.speaking(t, APIChat, own)
+		if c.kind != OpenAI {
+			agent = server.behind(c.kind, plainCard, own)
+		}
+		talk := must.Get(agent.Talk("run", &answers{}))
+		if _, err := talk.Say(t.Context(), "Hello", func() bool { return true }); !errors.Is(err, ErrUnreachable) || len(server.bodies) != 1 {
+			t.Errorf("%s: %v after %d requests", c.reply, err, len(server.bodies))
+		}
+		talk.Close()
+	}
+}

@@ -200,7 +200,7 @@ func (r *reply) readOutput(output []jsontext.Value) {
 		}
 	}
 	if said == nil {
-		said, commentary = commentary, nil
+		said, commentary, r.commentary = commentary, nil, commentary != nil
 	}
 	r.Text, r.Reasoning = strings.Join(said, "\n"), strings.Join(present(append(thought, commentary...)...), "\n")
 	if resendable && last != "" && last != "reasoning" {

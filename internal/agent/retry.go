@@ -68,6 +68,12 @@ type standing struct {
 	refusals int
 }
 
+func (s *standing) hasAnswered() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.longest > 0
+}
+
 // weigh notes how a request for a conversation of this length came out. An
 // errRejected comes back as ErrUnreachable if the server is in good standing,
 // and so costs one episode and not the whole bench.

@@ -40,6 +40,8 @@ func readSelfReport(raw []byte) (report selfReport) {
 	}
 	if words := cmp.Or(textAt(given.Error), textAt(given.Error, "message")); words != "" {
 		report.fault = cmp.Or(faultIn(string(given.Error)), fmt.Errorf("%w: it reports an error: %s", ErrStopped, excerpt(words)))
+	} else {
+		report.fault = relayedFault(report.Text)
 	}
 	return report
 }
@@ -56,30 +58,30 @@ const largestCount = 1e12
 // readAnyUsage reads our own names for token counts, and those of the usage
 // objects that an agent is likely to pass on from its SDK.
 func readAnyUsage(raw jsontext.Value) Usage {
-	type details struct{ CachedTokens, CacheRead, CacheCreation, ReasoningTokens, Reasoning float64 }
+	type details struct{ CachedTokens, CacheRead, CacheReadTokens, CacheCreation, CacheWriteTokens, ReasoningTokens, Reasoning float64 }
 	var u struct {
 		InputTokens, OutputTokens, CachedTokens, CacheWriteTokens, ReasoningTokens float64
 		// OpenAI's two APIs.
 		PromptTokens, CompletionTokens                                                        float64
 		PromptTokensDetails, CompletionTokensDetails, InputTokensDetails, OutputTokensDetails details
-		// Anthropic, whose input leaves out what went to or from the cache.
-		CacheReadInputTokens, CacheCreationInputTokens float64
+		// Anthropic and Bedrock, whose input leaves out what went to or from the cache.
+		CacheReadInputTokens, CacheCreationInputTokens, CacheWriteInputTokens float64
 		// Gemini, whose output leaves out thought.
 		PromptTokenCount, CandidatesTokenCount, CachedContentTokenCount, ThoughtsTokenCount float64
-		// LangChain and Pydantic AI.
+		// LangChain, Pydantic AI and the AI SDK.
 		InputTokenDetails, OutputTokenDetails details
-		CacheReadTokens                       float64
+		CacheReadTokens, CachedInputTokens    float64
 	}
 	// What was read before a field of another shape still counts.
 	_ = decode(raw, &u)
 	count := func(choices ...float64) int { return int(min(max(0, cmp.Or(choices...)), largestCount)) }
 	return Usage{
-		InputTokens:      count(u.InputTokens, u.PromptTokens, u.PromptTokenCount) + count(u.CacheReadInputTokens) + count(u.CacheCreationInputTokens),
+		InputTokens:      count(u.InputTokens, u.PromptTokens, u.PromptTokenCount) + count(u.CacheReadInputTokens) + count(u.CacheCreationInputTokens, u.CacheWriteInputTokens),
 		OutputTokens:     count(u.OutputTokens, u.CompletionTokens, u.CandidatesTokenCount) + count(u.ThoughtsTokenCount),
-		CacheWriteTokens: count(u.CacheWriteTokens, u.CacheCreationInputTokens, u.InputTokenDetails.CacheCreation),
+		CacheWriteTokens: count(u.CacheWriteTokens, u.CacheCreationInputTokens, u.CacheWriteInputTokens, u.InputTokenDetails.CacheCreation, u.InputTokenDetails.CacheWriteTokens),
 		CachedTokens: count(u.CachedTokens, u.PromptTokensDetails.CachedTokens, u.InputTokensDetails.CachedTokens,
-			u.CacheReadInputTokens, u.CachedContentTokenCount, u.InputTokenDetails.CacheRead, u.CacheReadTokens),
+			u.CacheReadInputTokens, u.CachedContentTokenCount, u.InputTokenDetails.CacheRead, u.InputTokenDetails.CacheReadTokens, u.CacheReadTokens, u.CachedInputTokens),
 		ReasoningTokens: count(u.ReasoningTokens, u.CompletionTokensDetails.ReasoningTokens, u.OutputTokensDetails.ReasoningTokens,
-			u.ThoughtsTokenCount, u.OutputTokenDetails.Reasoning),
+			u.ThoughtsTokenCount, u.OutputTokenDetails.Reasoning, u.OutputTokenDetails.ReasoningTokens),
 	}
 }

@@ -9,8 +9,8 @@ import (
 // parser for them leaves in the text.
 const (
 	thoughtNames = `(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)`
-	thoughtOpens = `<` + thoughtNames + `(?:\s[^<>]*)?>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought|<\|channel\|>analysis`
-	thoughtEnds  = `</` + thoughtNames + `>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>|` +
+	thoughtOpens = `<` + thoughtNames + `(?:\s[^<>]*)?>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING|inner_prefix)\|>|<\|channel>thought|<\|channel\|>analysis`
+	thoughtEnds  = `</` + thoughtNames + `>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING|inner_suffix)\|>|<channel\|>|` +
 		`(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>|assistantfinal`
 )
 
@@ -19,6 +19,15 @@ var (
 	thoughtEnd  = regexp.MustCompile(`(?i)` + thoughtEnds)
 )
 
+// openingThoughts have marks that are also ordinary words or markup, and so count
+// only as a pair that opens the text: Granite's, Open WebUI's, and a fence.
+var openingThoughts = []*regexp.Regexp{
+	regexp.MustCompile(`(?s)^\s*Here is my thought process:(.*?)Here is my response:`),
+	regexp.MustCompile(`(?s)^\s*<details type="reasoning"[^<>]*>(.*?)</details>`),
+	// A fence within it names its language, which the closing one does not.
+	regexp.MustCompile("(?s)^\\s*```" + thoughtNames + "\n((?:```\\w.*?```|.)*?)```(?:\\s|$)"),
+}
+
 const mostMarks = 100
 
 // separateThought moves what was only thought from Text to Reasoning. A thought
@@ -26,6 +35,12 @@ const mostMarks = 100
 // its start, since some chat templates write the opening mark themselves. A
 // mark inside a JSON object is the agent's data.
 func (a *Answer) separateThought() {
+	for _, pair := range openingThoughts {
+		if found := pair.FindStringSubmatch(a.Text); found != nil {
+			a.Text = strings.TrimSpace(a.Text[len(found[0]):])
+			a.Reasoning = strings.Join(present(a.Reasoning, strings.TrimSpace(found[1])), "\n")
+		}
+	}
 	text := a.Text
 	if !strings.ContainsAny(text, "<[◁") && !strings.Contains(text, "assistantfinal") {
 		return

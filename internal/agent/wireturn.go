@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -123,11 +124,15 @@ func (w *wireTalker) say(ctx context.Context, words string) (Answer, error) {
 	}
 	w.request.Step++
 	if text := jsontext.Value(raw); text.Kind() == '"' && text.IsValid() {
-		return Answer{Text: textAt(text)}, nil
+		return Answer{Text: textAt(text)}, relayedFault(textAt(text))
 	}
 	report := readSelfReport(raw)
 	if report.notifyEnd {
 		w.notice = &endNotice{conversationProtocol, w.request.RunID, "end"}
+	}
+	if report.fault != nil && !errors.Is(report.fault, ErrStopped) {
+		// Any text is an apology for the outage, and no answer.
+		return Answer{}, report.fault
 	}
 	answer, err := readText(raw)
 	if err != nil && report.fault == nil {

@@ -8,6 +8,8 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -148,6 +150,9 @@ func TestTheCapOnCostStopsABenchOrSaysWhyItCannot(t *testing.T) {
 				if found.Spent.CostUSD != c.cost || found.Spent.Calls != c.calls || !strings.Contains(found.Gate.Reasons[0], c.reason) {
 					t.Errorf("%+v, %q", found.Spent, found.Gate.Reasons)
 				}
+				if summary := string(read(config, "summary.md")); !strings.Contains(summary, "Tokens and cost") {
+					t.Errorf("the summary does not say what was spent:\n%s", summary)
+				}
 			}
 		})
 	}
@@ -193,6 +198,22 @@ func TestWhatChangedTheTestIsInTheReportAndInAComparison(t *testing.T) {
 	}
 	if e := found.Episodes[1]; !slices.Equal(e.Changes, []agent.Change{agent.NoTools, agent.OtherModel}) || e.Misses[agent.Refused] != 1 {
 		t.Errorf("%+v", e)
+	}
+}
+
+func TestABenchOfOlderPromptsResumesAndIsWarnedOfInAComparison(t *testing.T) {
+	answer := func(_ []byte, action ride.Action) string { return inText(action, "") }
+	old := modelBench(t, "openai:m", nil, answer)
+	mustRun(t, old)
+	path := filepath.Join(old.Out, planFile)
+	plan := strings.Replace(string(read(old, planFile)), fmt.Sprintf(`"promptVersion":%d`, agent.PromptVersion), `"promptVersion":1`, 1)
+	must.Do(os.WriteFile(path, []byte(plan), 0o600))
+	baseline := mustRun(t, old)
+	config := modelBench(t, "openai:m", nil, answer)
+	config.Rules = result.Rules{Baseline: baseline}
+	found := mustRun(t, config)
+	if unlike := found.Gate.Baseline.Unlike; len(unlike) != 1 || !strings.Contains(unlike[0], "carousel") || !slices.Contains(found.Gate.Warnings, unlike[0]) {
+		t.Errorf("unlike in %q, with the warnings %q", unlike, found.Gate.Warnings)
 	}
 }
 

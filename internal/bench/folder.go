@@ -110,7 +110,7 @@ func (f *folder) adopt(wanted plan, s *suite.Suite) error {
 	}
 	if used {
 		found.Label = cmp.Or(found.Label, wanted.Label)
-		wanted.Origin = found.Origin
+		wanted.Origin, wanted.Setup.Agent.PromptVersion = found.Origin, found.Setup.Agent.PromptVersion
 	}
 	f.plan = wanted
 	return nil
@@ -136,6 +136,8 @@ func (f *folder) readPlan(wanted plan, s *suite.Suite) (found plan, differs stri
 	case s.Extends(found.Setup.Suite.Digest):
 		found.Setup.Suite.Digest = wanted.Setup.Suite.Digest
 	}
+	// A bench begun under older prompts may be finished. It keeps their version, so that comparisons warn of it.
+	wanted.Setup.Agent.PromptVersion = min(wanted.Setup.Agent.PromptVersion, found.Setup.Agent.PromptVersion)
 	return found, wanted.Setup.Differs(found.Setup), nil
 }
 

@@ -76,7 +76,7 @@ func rideSpendTable(r *result.Report) Table {
 	for _, f := range withOverall(r) {
 		spends = append(spends, named[result.Spend]{f.Ride, f.Spend})
 	}
-	if r.Spent.Calls > r.Overall.Calls && len(spends) > 0 {
+	if r.Spent.Calls > r.Overall.Calls {
 		spends = append(spends, named[result.Spend]{"all that was spent", r.Spent})
 	}
 	t := spendTable("ride", spends)

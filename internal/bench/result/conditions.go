@@ -101,6 +101,13 @@ func unlike(baseline, current *Report) (ways []string) {
 	if differ(before.APIs, now.APIs) {
 		say("the API was %s in the baseline, and is now %s", listSome(before.APIs), listSome(now.APIs))
 	}
+	if then, now := baseline.Agent.PromptVersion, current.Agent.PromptVersion; then*now != 0 && then != now {
+		var how string
+		if min(then, now) == 1 {
+			how = "; version 1 offered a model only the tools allowed at each step, and later ones offer all from the start, which changes carousel"
+		}
+		say("the prompts were of version %d in the baseline, and are now of version %d%s", then, now, how)
+	}
 	if baseline.Agent.NoTools != current.Agent.NoTools {
 		say("tools were turned off in only one of the baseline and this bench")
 	}

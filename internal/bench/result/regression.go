@@ -200,7 +200,4 @@ func (g *Gate) warnOfBaseline(c *Comparison, r *Report) {
 			g.warn("too few cases that could get worse to see one ride collapse: %s", listSome(blind))
 		}
 	}
-	if baseline.Agent.PromptVersion*r.Agent.PromptVersion != 0 && baseline.Agent.PromptVersion != r.Agent.PromptVersion {
-		g.warn("the bench's own wording of prompts has changed since the baseline")
-	}
 }
