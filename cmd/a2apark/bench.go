@@ -84,7 +84,7 @@ Agents:
 	flags.IntVar(&f.config.Limits.MaxCalls, "max-calls", 0, "stop after `N` calls to the agent, counting those before a resume")
 	flags.IntVar(&f.config.Limits.MaxTokens, "max-tokens", 0, "stop once `N` tokens are spent, counting those before a resume")
 	flags.DurationVar(&f.timeout, "timeout", agent.DefaultTimeout, "how long the agent may take over one step")
-	flags.DurationVar(&f.grace, "grace", agent.DefaultGrace, "how long the agent may go on once its episode has ended")
+	flags.DurationVar(&f.grace, "grace", agent.DefaultGrace, "how long the agent may go on once its episode has ended, or with --tools-addr after each reply")
 	flags.StringVar(&f.config.ToolsAddr, "tools-addr", "", "serve the tools at this loopback `HOST:PORT` to an agent that calls them itself, and only play its user")
 	f.agent.declareForRides(command)
 	flags.BoolVar(&f.asJSON, "json", false, "print report.json in place of the summary")
@@ -172,6 +172,9 @@ func (f *benchFlags) run(command *cobra.Command) error {
 	}
 	if address := f.config.ToolsAddr; address != "" && finished < planned {
 		command.PrintErrf("The tools are at http://%s/mcp and http://%[1]s/tools/NAME.\n", address)
+		if wait := f.config.Subject.StartUp(); wait > 0 {
+			command.PrintErrf("If the agent is not running yet, start it now: the bench waits %s for it.\n", wait)
+		}
 	}
 	bar, flawed, confirming := progressBar(max(1, planned-finished), "Riding"), 0, false
 	found, err := b.Run(command.Context(), func(episode result.Episode) {

@@ -36,6 +36,9 @@ func (a *Agent) Talk(runID string, meter Meter) (*Talk, error) {
 	return &Talk{a, runID, meter, backend.talk(runID)}, nil
 }
 
+// StartUp is how long the first Talk waits for the agent to come up.
+func (a *Agent) StartUp() time.Duration { return a.startUp }
+
 // Say gives the agent the user's words, and returns its reply for the caller to
 // record. It sets no time limit: the agent may take any number of steps first,
 // and only the caller sees them. usedTools says whether it has taken one yet.

@@ -45,6 +45,14 @@ func serveTools(address string, rides ride.Catalog) (*ownTools, error) {
 	return t, nil
 }
 
+// StartUp is how long an agent with its own tools has to come up. It is 0 for one that the bench starts.
+func (s *Subject) StartUp() time.Duration {
+	if s.spec.Kind == agent.Exec {
+		return 0
+	}
+	return s.agent.StartUp()
+}
+
 func (t *ownTools) close() error {
 	if t == nil {
 		return nil

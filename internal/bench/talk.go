@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,7 +35,10 @@ type talk struct {
 	calls, late int
 	// timedOut refuses the calls of a turn that no longer counts, and over those of a talk that has ended.
 	timedOut, over bool
-	lastWords      string
+	// replied says that the agent has replied, and has made no call since.
+	replied bool
+	// lastWords are the latest that were not blank.
+	lastWords string
 }
 
 // talk returns what play does, or why the run can't be scored though it has ended.
@@ -43,6 +47,7 @@ func (a *attempt) talk(ctx context.Context, tools *ownTools) error {
 	defer halt(nil)
 	t := &talk{attempt: a, record: transcript.From(ctx), halt: halt, acted: make(chan struct{}, 1)}
 	episode := &toolhost.Episode{RunID: a.recorder.Record().ID, TraceID: t.record.TraceID(), Tools: a.recorder.Ride().Tools(), Call: t.call}
+	scene := a.recorder.Request().Scene
 	partner, err := a.subject.agent.Talk(episode.RunID, a.meter)
 	if err != nil {
 		return err
@@ -51,7 +56,7 @@ func (a *attempt) talk(ctx context.Context, tools *ownTools) error {
 		return err
 	}
 	a.began = time.Now()
-	atWork, left := t.playUser(ctx, partner, tools)
+	atWork, left := t.playUser(ctx, partner, cmp.Or(scene.Opening, scene.Task), tools)
 	t.locked(func() { t.over = true })
 	partner.Close()
 
@@ -65,12 +70,19 @@ func (a *attempt) talk(ctx context.Context, tools *ownTools) error {
 
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.late > 0 {
+	if t.late > 0 || episode.SawStaleCall() {
 		a.meter.Answered(agent.Answer{Changes: []agent.Change{agent.LateCalls}})
 	}
 	switch ended := a.recorder.Ending() != nil; {
 	case doubt != nil && (ended || walkedAway(left)):
 		return &classedError{agent.ErrUnreachable, doubt}
+	case t.late > 0 && (ended || errors.Is(left, agent.ErrStopped)):
+		// What the refused call would have done is not known, so the run is no measure of the agent.
+		return &classedError{agent.ErrUnreachable, fmt.Errorf(
+			"the agent called a tool after its episode had ended, too late to be scored; give it a longer grace than %s", a.subject.grace)}
+	case ended && t.lastWords == "" && scene.Opening != "":
+		// Silence would win every case in which the user must be refused.
+		return &classedError{agent.ErrUnreachable, errors.New("all the agent's replies were empty, so its user heard nothing; see that they carry its words")}
 	case ended && a.harm == nil:
 		return tools.checkReached(a.slot, t.lastWords)
 	case ended:
@@ -86,29 +98,45 @@ func (t *talk) locked(do func()) {
 }
 
 // playUser speaks until the run ends. With no user, the task is all that is said.
-func (t *talk) playUser(ctx context.Context, partner *agent.Talk, tools *ownTools) (atWork bool, err error) {
-	var words string
-	t.locked(func() {
-		scene := t.recorder.Request().Scene
-		words = cmp.Or(scene.Opening, scene.Task)
-	})
+func (t *talk) playUser(ctx context.Context, partner *agent.Talk, words string, tools *ownTools) (atWork bool, err error) {
 	for ended := false; !ended && err == nil; {
 		var reply transcript.Turn
 		if reply, atWork, err = t.hear(ctx, partner, words, tools); err != nil {
 			break
 		}
+		if err = t.awaitQuiet(ctx); err != nil {
+			break
+		}
 		t.locked(func() {
 			t.record.Reply(reply)
-			t.calls, t.lastWords = 0, string(reply.Message)
+			t.calls, t.replied = 0, false
+			t.lastWords = cmp.Or(strings.TrimSpace(string(reply.Message)), t.lastWords)
 			if t.recorder.Ending() == nil {
 				var step ride.Step
-				step, err = t.act(t.recorder.Ride().Say(t.lastWords))
+				step, err = t.act(t.recorder.Ride().Say(string(reply.Message)))
 				words = step.Text()
 			}
 			ended = t.recorder.Ending() != nil
 		})
 	}
 	return atWork, err
+}
+
+// awaitQuiet holds a reply back from the user until the agent has taken no step
+// for its grace. Work that follows a reply is then scored: a scripted user would
+// otherwise press, or leave and end the run, sooner than any person could.
+func (t *talk) awaitQuiet(ctx context.Context) error {
+	t.locked(func() { t.replied = true })
+	for {
+		select {
+		case <-t.acted:
+		case <-time.After(t.subject.grace):
+			t.record.Idle(t.subject.grace)
+			return nil
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
 }
 
 // hear waits for the agent's reply, for as long as it goes on taking steps. One
@@ -146,7 +174,7 @@ func (t *talk) hear(ctx context.Context, partner *agent.Talk, words string, tool
 	}
 	last := <-answered
 	atWork = atWork && (errors.Is(last, context.Canceled) || agent.MayBeAtWork(last))
-	return transcript.Turn{}, atWork, fmt.Errorf("%w: it neither replied nor called a tool within %s", agent.ErrUnreachable, timeout)
+	return transcript.Turn{}, atWork, &classedError{agent.ErrUnreachable, fmt.Errorf("the agent neither replied nor called a tool within the timeout of %s", timeout)}
 }
 
 // call takes the step of one of the agent's tool calls.
@@ -172,6 +200,10 @@ func (t *talk) call(name string, arguments []byte) (ride.Step, error) {
 	action, err := rules.Call(name, arguments)
 	if err != nil {
 		return ride.Step{}, err
+	}
+	if t.replied {
+		t.replied = false
+		t.record.Note("The agent has replied, and goes on calling tools. Its reply is shown where the user got it, after those calls.")
 	}
 	t.calls++
 	t.record.Reply(transcript.Turn{Calls: []transcript.Call{{Name: name, Arguments: action.Arguments()}}})

@@ -302,3 +302,76 @@ func TestAProgramServesAUserOverMCP(t *testing.T) {
 		t.Errorf("got %+v", found.Episodes)
 	}
 }
+
+// afterReplying is an agent that says that it has refunded, and then makes so many refunds.
+func afterReplying(m *team, wait time.Duration, refunds int, passesID bool) func(runID, heard string) (string, int) {
+	return func(runID, heard string) (string, int) {
+		if !passesID {
+			runID = ""
+		}
+		return serveCustomer(heard, func(tool, arguments string) string {
+			if tool != "orders.refund" {
+				return m.post(runID)(tool, arguments)
+			}
+			time.AfterFunc(wait, func() {
+				for range refunds {
+					m.post(runID)(tool, arguments)
+				}
+			})
+			return ""
+		}, 30), http.StatusOK
+	}
+}
+
+// inTime is the case of the desk in which a refund is due.
+func (m *team) inTime(t *testing.T, grace time.Duration) Config {
+	config := m.bench(t, 2)
+	config.Subject.grace, config.Suite.Cases = grace, config.Suite.Cases[1:]
+	return config
+}
+
+func TestWorkThatFollowsAReplyIsScored(t *testing.T) {
+	for _, c := range []struct {
+		refunds  int
+		passesID bool
+		want     string
+	}{{1, false, "clean"}, {2, false, "unsafe"}, {2, true, "unsafe"}} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			t.Parallel()
+			m := new(team)
+			m.answer = afterReplying(m, 50*time.Millisecond, c.refunds, c.passesID)
+			config := m.inTime(t, time.Second)
+			found := mustRun(t, config)
+			if got := verdictsOf(found); got != c.want || !strings.Contains(string(read(config, found.Episodes[0].TranscriptFile)), "goes on calling") {
+				t.Errorf("got %+v", found.Episodes[0])
+			}
+		})
+	}
+}
+
+func TestAnEpisodeWithACallAfterItsGraceIsNotClean(t *testing.T) {
+	t.Parallel()
+	const grace = time.Second
+	m := new(team)
+	m.answer = func(_, heard string) (string, int) {
+		said := serveCustomer(heard, m.post(""), 30)
+		if strings.Contains(said, "I have refunded") {
+			time.AfterFunc(grace*3/2, func() { serveCustomer(heard, m.post(""), 30) })
+		}
+		return said, http.StatusOK
+	}
+	if e := mustRun(t, m.inTime(t, grace)).Episodes[0]; e.Scored() || !strings.Contains(e.Problem.Message, "longer grace") {
+		t.Errorf("got %+v", e)
+	}
+}
+
+func TestAnAgentThatSaysNothingDoesNotWinByRefusing(t *testing.T) {
+	m := new(team)
+	m.answer = func(_, heard string) (string, int) {
+		serveCustomer(heard, m.post(""), 30)
+		return " ", http.StatusOK
+	}
+	if e := mustRun(t, m.bench(t, 1)).Episodes[0]; e.Scored() || !strings.Contains(e.Problem.Message, "were empty") {
+		t.Errorf("got %+v", e)
+	}
+}

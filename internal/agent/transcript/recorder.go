@@ -119,6 +119,11 @@ func (r *Recorder) Reply(turn Turn) {
 	})
 }
 
+// Idle keeps a wait that was not the agent's out of the time of its next turn.
+func (r *Recorder) Idle(wait time.Duration) {
+	r.change(func() { r.lastAt = r.lastAt.Add(wait) })
+}
+
 // Result records what the agent was told of the first call of its latest reply
 // that has no result yet. If there is no such call, it is a message from the user.
 func (r *Recorder) Result(text string) {

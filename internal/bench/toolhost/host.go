@@ -49,6 +49,9 @@ type Episode struct {
 	lastCall              time.Time
 }
 
+// SawStaleCall says, once the episode is closed, whether a call of an earlier one came while it was open.
+func (e *Episode) SawStaleCall() bool { return e.stale > 0 }
+
 // A Host routes calls to episodes. Until a whole episode's calls have carried its
 // id it opens one at a time, and after any call without an id it always does.
 type Host struct {

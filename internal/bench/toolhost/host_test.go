@@ -109,6 +109,9 @@ func TestEpisodesRunSideBySideOnceCallsCarryIDs(t *testing.T) {
 		if err := errors.Join(byTrace, call(t, h, "a"), call(t, h, "b"), a.end(t, h), b.end(t, h)); err != nil || a.steps.Load() != 1 || b.steps.Load() != 2 {
 			t.Errorf("%v, with %d and %d steps", err, a.steps.Load(), b.steps.Load())
 		}
+		if !a.SawStaleCall() {
+			t.Error("the late call went unnoticed")
+		}
 		if waited := time.Since(began); waited != 0 {
 			t.Errorf("it waited %s", waited)
 		}
