@@ -70,6 +70,15 @@ type Question struct {
 	// Schema goes to adapters, exec: and A2A agents. A model sees only Prompt,
 	// but for Options.Constrain.
 	Schema jsontext.Value `json:"schema"`
+
+	// The rest says where the turn lies, for an agent that keeps a memory of its
+	// own. It goes where Schema goes.
+	Run        string `json:"run,omitzero"`
+	Trial      string `json:"trial,omitzero"`
+	Repetition int    `json:"repetition,omitzero"`
+	Attempt    int    `json:"attempt,omitzero"`
+	Round      int    `json:"round"`
+	Try        int    `json:"try,omitzero"`
 }
 
 // An Agent is safe for use by many goroutines.

@@ -75,7 +75,7 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 	if player.agent == nil {
 		answer.Text, failed = a.study.Play(player.spec.Target, turn.View)
 	} else {
-		answer, failed = player.agent.Ask(ctx, agent.Question{Role: turn.Role, Stage: turn.Stage, Prompt: turn.Prompt, Schema: turn.Question.Schema})
+		answer, failed = player.agent.Ask(ctx, a.questionFor(player, turn))
 	}
 	if failed == nil && len(answer.Text) > journal.MaxAnswerBytes {
 		failed = errTooLong
@@ -102,6 +102,18 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 		return nil, &role.Failure{Reason: journal.ReasonAgent, Err: fmt.Errorf("%s: %w", player.spec.Label(), failed)}
 	}
 	return finished, nil
+}
+
+func (a *attempt) questionFor(player player, turn role.Turn) agent.Question {
+	question := agent.Question{
+		Role: turn.Role, Stage: turn.Stage, Prompt: turn.Prompt, Schema: turn.Question.Schema,
+		Run: a.manifest.ID, Trial: a.trial.ID, Repetition: a.trial.Repetition, Attempt: len(a.past.attempts) + 1, Round: turn.Question.Round, Try: turn.Try,
+	}
+	// A trial's id spells out its condition, and A2A servers show a model every part that they get.
+	if player.spec.Kind == agent.A2A {
+		question.Trial = a.setup.Fingerprint(a.trial.ID)[:16]
+	}
+	return question
 }
 
 // keepPrivate splits what a provider said: finished gets what may be published,
