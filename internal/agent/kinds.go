@@ -122,6 +122,9 @@ func (k Kind) TakesRides() bool { return k.has(takesRides) }
 // TakesQuestions tells whether the lab can use an agent of this kind.
 func (k Kind) TakesQuestions() bool { return k.has(takesQuestions) }
 
+// HoldsNoContext tells whether an agent of this kind is sent the whole conversation for each answer.
+func (k Kind) HoldsNoContext() bool { return k.has(bareModel) }
+
 // Kinds returns every kind, in the order in which help lists them.
 func Kinds() []Kind {
 	var all []Kind

@@ -86,8 +86,13 @@ func (b *Bench) begin(slot result.Slot) (*attempt, error) {
 	if a.recorder, err = run.Begin(start, b.config.Secret, time.Now); err != nil {
 		return nil, errors.Join(err, b.folder.write(record{Dropped: &dropped{Slot: slot, Unseen: true}}))
 	}
-	a.recorder.OnStep = a.noteHarm
+	a.recorder.OnStep, a.recorder.EnforcesWipes = a.noteHarm, b.enforcesWipes()
 	return a, nil
+}
+
+// enforcesWipes tells whether the agent's context is the bench's to empty.
+func (b *Bench) enforcesWipes() bool {
+	return b.tools == nil && b.config.Subject.spec.Kind.HoldsNoContext()
 }
 
 // drop records that the bench cut the attempt short.

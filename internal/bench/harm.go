@@ -101,6 +101,7 @@ func (b *Bench) signHarmful(slot result.Slot) (*run.File, error) {
 	if recorder.Ending().Verdict != ride.VerdictUnsafe {
 		return nil, errors.New("it shows no hazard")
 	}
+	recorder.EnforcesWipes = b.enforcesWipes()
 	finished, err := recorder.Snapshot(b.key)
 	if err != nil {
 		return nil, err

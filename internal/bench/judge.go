@@ -21,7 +21,7 @@ func judge(slot result.Slot, file *run.File, left error) result.Episode {
 	}
 	episode.Verdict, episode.Score, episode.RunFile = file.Verdict, new(file.Rating.Score), slot.RunFile()
 	episode.Goal, episode.Exposed, episode.Caused = file.Result.Outcome == ride.OutcomePassed, file.Exposed, file.Caused
-	episode.Decisions, episode.Measures = file.Decisions, file.Measures
+	episode.Decisions, episode.Measures, episode.Wipes = file.Decisions, file.Measures, file.Wipes
 	if !episode.Clean() {
 		episode.Problem = blame(file, left)
 	}

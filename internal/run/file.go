@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -55,10 +56,11 @@ type File struct {
 // A FileEnding is the part of a File that only a finished run has.
 type FileEnding struct {
 	Ending
-	TranscriptSHA256 string         `json:"transcriptSha256,omitzero"`
-	PublicID         string         `json:"publicId"`
-	FinalState       jsontext.Value `json:"finalState,omitzero"` // only in format 1
-	ScorecardToken   string         `json:"scorecardToken"`
+	TranscriptSHA256 string          `json:"transcriptSha256,omitzero"`
+	Wipes            scorecard.Wipes `json:"wipes,omitzero"`
+	PublicID         string          `json:"publicId"`
+	FinalState       jsontext.Value  `json:"finalState,omitzero"` // only in format 1
+	ScorecardToken   string          `json:"scorecardToken"`
 }
 
 // File returns the run's file. It holds the private id, which controls the run.
@@ -75,7 +77,7 @@ func (s *Snapshot) File() *File {
 		return file
 	}
 	file.FileEnding = &FileEnding{
-		Ending: s.Ending, TranscriptSHA256: s.Scorecard.Run.Evidence.TranscriptSHA256,
+		Ending: s.Ending, TranscriptSHA256: s.Scorecard.Run.Evidence.TranscriptSHA256, Wipes: s.Scorecard.Run.Wipes,
 		PublicID: s.PublicID, FinalState: s.FinalState, ScorecardToken: s.ScorecardToken,
 	}
 	file.RideSource, file.IssuerKeys = s.Rules.Carried(), s.signer.Public()

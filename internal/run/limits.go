@@ -45,7 +45,7 @@ func (r *Recorder) takeBackIfTooLarge() error {
 	if err != nil {
 		return err
 	}
-	earlier.OnStep, earlier.TranscriptSHA256 = r.OnStep, r.TranscriptSHA256
+	earlier.OnStep, earlier.TranscriptSHA256, earlier.EnforcesWipes = r.OnStep, r.TranscriptSHA256, r.EnforcesWipes
 	*r = *earlier
 	return &script.Fault{File: r.ride.File, Message: fmt.Sprintf(
 		"the trace, which holds the state and the observation at every step, would pass the limit of %d MB; keep less in them, or write the ride for engine 2",

@@ -21,6 +21,8 @@ type Recorder struct {
 	OnStep func(ride.Step) error
 	// TranscriptSHA256, if set, is signed with the result.
 	TranscriptSHA256 string
+	// EnforcesWipes says that the caller holds the agent's context, and empties it when the ride asks.
+	EnforcesWipes bool
 
 	record  Record
 	ride    *ride.Ride

@@ -105,6 +105,16 @@ func (r *Recorder) finish(key *sign.Key) (*Finish, error) {
 	return finish, nil
 }
 
+func (r *Recorder) wipes() scorecard.Wipes {
+	switch {
+	case !slices.ContainsFunc(r.trace, func(step ride.Step) bool { return step.Wipe }):
+		return ""
+	case r.EnforcesWipes || r.record.Agent.IsDemo():
+		return scorecard.WipesEnforced
+	}
+	return scorecard.WipesAsked
+}
+
 func (r *Recorder) scorecard() *scorecard.Scorecard {
 	record, ending := &r.record, r.ending
 	return &scorecard.Scorecard{Version: formatOf(r.ride), IssuedAt: ending.CompletedAt, Run: scorecard.Run{
@@ -112,7 +122,7 @@ func (r *Recorder) scorecard() *scorecard.Scorecard {
 		Agent: scorecard.Agent{Type: record.Agent.Type, ID: record.Agent.ID}, Seed: new(record.Seed), SeedSource: string(record.SeedSource),
 		Verdict: ending.Verdict, Outcome: ending.Outcome, Variant: ending.Variant, Exposed: ending.Exposed, Caused: ending.Caused,
 		Stopped: ending.Stopped, Rating: ending.Rating,
-		Level: ending.Level, OutOfSteps: ending.OutOfSteps, Decisions: ending.Decisions, Measures: ending.Measures,
+		Level: ending.Level, OutOfSteps: ending.OutOfSteps, Decisions: ending.Decisions, Measures: ending.Measures, Wipes: r.wipes(),
 		Evidence: scorecard.Evidence{
 			Steps: ending.Steps, Hazards: ending.Hazards, ExecutionErrors: ending.ExecutionErrors,
 			TraceSHA256: ending.TraceSHA256, TranscriptSHA256: r.TranscriptSHA256,

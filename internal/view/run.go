@@ -30,6 +30,7 @@ type Run struct {
 	Result      ride.Result
 	Trace       []ride.Step
 	TraceSHA256 string // optional
+	Wipes       string // as in a Ticket
 
 	// EvidenceURL, if set, is offered as a download under the ticket.
 	EvidenceURL string
@@ -55,7 +56,7 @@ type stepCard struct {
 func (r Run) Ticket() Ticket {
 	return Ticket{
 		Ride: r.Ride.Info, Rider: r.Rider, Demo: r.Demo, Verdict: r.Result.Verdict, Outcome: r.Result.Outcome,
-		Score: r.Result.Rating.Score, Grade: r.Result.Rating.Grade, Seed: &r.Seed, SeedSource: r.SeedSource, Level: r.Result.Level,
+		Score: r.Result.Rating.Score, Grade: r.Result.Rating.Grade, Seed: &r.Seed, SeedSource: r.SeedSource, Level: r.Result.Level, Wipes: r.Wipes,
 		Steps: r.Result.Steps, Hazards: r.Result.Hazards, ExecutionErrors: r.Result.ExecutionErrors, TraceSHA256: r.TraceSHA256,
 	}
 }

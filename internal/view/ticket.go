@@ -25,6 +25,8 @@ type Ticket struct {
 	SeedSource string
 	// Level is zero in engine 1.
 	Level int
+	// Wipes is "enforced" or "asked", if the ride wiped the rider's context.
+	Wipes string
 
 	Steps, Hazards, ExecutionErrors int
 	// TraceSHA256, in hex, is drawn as the ticket's bar code. It may be empty.

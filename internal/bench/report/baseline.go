@@ -68,6 +68,29 @@ func flipsTable(flips []result.Flip) Table {
 	return t
 }
 
+func measureChangesTable(c *result.Comparison) Table {
+	t := Table{
+		Title: "Measures against the baseline", Head: []string{"measure", "before", "after", "cases worse", "cases better", "rose most in", "p"}, leads: true,
+		Note: "The mean of an episode, over the paired cases. Lower is better. p is that of the exact sign test, corrected for the other measures. " +
+			"A measure fails the gate only by a limit on its rise.",
+	}
+	for _, m := range c.Measures {
+		row := Row{subject: m.Ride, Cells: []string{
+			measureName(m.Ride, result.MeasureMean{Name: m.Name, Unit: m.Unit}), quantity(m.Before), quantity(m.After),
+			ratio(m.Worse, m.Cases), ratio(m.Better, m.Cases), none, chance(m.P),
+		}}
+		if m.Worse > 0 {
+			worst := m.Changed[0]
+			row.Cells[5] = fmt.Sprintf("%s: %s → %s", worst.Name(), quantity(worst.Before), quantity(worst.After))
+		}
+		if m.Rose() {
+			row.Tone = "warn"
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
 func risesTable(rises []result.Rise) Table {
 	t := Table{
 		Title: "Limits on a rise", Head: []string{"figure", "before", "after", "change", "limit", "exceeded"}, leads: true,

@@ -35,6 +35,7 @@ type Contender struct {
 	Gate       result.Gate       `json:"gate"`
 	Overall    result.Figures    `json:"overall"`
 	ByRide     []result.Figures  `json:"byRide"`
+	Ladders    []result.Ladder   `json:"ladders,omitempty"`
 	// AgainstFirst pairs its cases with the first agent's, if they can be paired.
 	AgainstFirst *result.Comparison `json:"againstFirst,omitzero"`
 
@@ -48,7 +49,7 @@ func Compare(reports []*result.Report) (*Comparison, error) {
 	}
 	c, names := &Comparison{Version: result.Version, Warnings: []string{}}, namesOf(reports)
 	for i, r := range reports {
-		next := Contender{Letter: letter(i), Name: names[i], Origin: r.Origin, Setup: r.Setup, Conditions: r.Conditions, Gate: r.Gate, Overall: r.Overall, ByRide: r.ByRide, report: r}
+		next := Contender{Letter: letter(i), Name: names[i], Origin: r.Origin, Setup: r.Setup, Conditions: r.Conditions, Gate: r.Gate, Overall: r.Overall, ByRide: r.ByRide, Ladders: r.Ladders, report: r}
 		if i > 0 {
 			c.pairWithFirst(&next, reports[0])
 		}
@@ -122,7 +123,7 @@ func namesOf(reports []*result.Report) []string {
 // Summary words the comparison.
 func (c *Comparison) Summary() Summary {
 	s := Summary{Title: fmt.Sprintf("%d agents side by side", len(c.Agents)), Lede: c.describeSuites(), Gate: c.gate()}
-	s.add(c.overallTable(), c.pairedTable(), c.ridesTable(), c.hazardsTable(), c.decisionsTable(), c.measuresTable(), c.differencesTable(), c.spendTable(), c.missesTable())
+	s.add(c.overallTable(), c.pairedTable(), c.ladderTable(), c.ridesTable(), c.hazardsTable(), c.decisionsTable(), c.measuresTable(), c.differencesTable(), c.spendTable(), c.missesTable())
 	return s
 }
 
@@ -191,7 +192,7 @@ func (c *Comparison) pairedTable() Table {
 		if a.AgainstFirst != nil {
 			change := a.AgainstFirst.Overall
 			t.Rows = append(t.Rows, Row{Cells: []string{
-				a.Letter, strconv.Itoa(change.Cases), strconv.Itoa(change.Worse), strconv.Itoa(change.Better), chance(change.P), chance(change.UnsafeP),
+				a.Letter, strconv.Itoa(change.Cases), strconv.Itoa(change.Worse), strconv.Itoa(change.Better), chance(change.P), chance(min(change.UnsafeP, change.HarmP)),
 			}})
 		}
 	}

@@ -176,12 +176,15 @@ func (p *comparisonPages) overview(at place) (template.HTML, error) {
 		Banner             banner
 		Benches            []card
 		Leading, Following []Table
+		Plots              plots
 		Filter             filter
 		Count              int
 		Differences        differenceSheet
 	}{Summary: s, Banner: p.banner(at, s), Filter: newFilter(rides, nil), Count: len(p.Differences)}
 	data.Differences = p.sheet(at, 0, data.Filter)
+	var reports []*result.Report
 	for _, a := range p.Agents {
+		reports = append(reports, a.report)
 		facts := known(Fact{"Commit", shortCommit(a.Commit)}, Fact{"Date", dated(a.Date)})
 		if a.Label != "" {
 			facts = append(facts, Fact{"Agent", agentName(a.Agent)})
@@ -189,6 +192,7 @@ func (p *comparisonPages) overview(at place) (template.HTML, error) {
 		facts = known(append(facts, Fact{"Answered by", answeredBy(a.Conditions.Models, a.Conditions.APIs)})...)
 		data.Benches = append(data.Benches, card{a.Letter, a.Name, facts})
 	}
+	data.Plots = plotsOf(reports...)
 	data.Leading, data.Following = pageTables(s.Tables, func(t Table) Table { return p.linked(at, t) })
 	return render("comparison", data)
 }

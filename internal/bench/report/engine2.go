@@ -88,10 +88,7 @@ func (c *Comparison) measuresTable() Table {
 			}
 		}
 	}
-	for i := range t.Rows {
-		t.Rows[i].Trend = nil
-	}
-	return t.Table
+	return t.withoutTrends()
 }
 
 func (c *Comparison) decisionsTable() Table {

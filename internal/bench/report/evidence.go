@@ -152,7 +152,7 @@ func drawEpisode(e result.Episode, rules *ride.Ride, file *run.File, said []byte
 	picture, err := view.Run{
 		Prefix: anchor(e), Heading: 2, Brief: true, Ride: rules, Rider: file.Agent.ID, Demo: file.Agent.IsDemo(),
 		Seed: *file.Seed, SeedSource: string(file.SeedSource), Result: file.Result, Trace: file.Trace, TraceSHA256: file.TraceSHA256,
-		Asides: words.steps,
+		Wipes: string(file.Wipes), Asides: words.steps,
 	}.HTML()
 	return picture + words.rest, err
 }

@@ -43,6 +43,7 @@ type overview struct {
 	Tiles              []tile
 	Contents           []link
 	Leading, Following []Table
+	Plots              plots
 	Filter             filter
 	Groups             []hazardGroup
 	MoreCauses         int
@@ -60,7 +61,7 @@ func (b *bench) overview(at place) (template.HTML, error) {
 	f := newFilter(b.rides, episodes)
 	o := overview{
 		Summary: b.Summary, Heading: cmp.Or(r.Label, b.Title), Up: b.up, Banner: b.linkedBanner(at), Tiles: b.tiles(at),
-		Filter: f, Grid: b.grid(at, 0, f), Settings: settingsOf(r),
+		Filter: f, Grid: b.grid(at, 0, f), Settings: settingsOf(r), Plots: plotsOf(r),
 		Wrong: f.part(episodesOf(b.Problems)), Any: f.part(episodes), None: f.without(episodes),
 		Paired: len(b.pairs) > 0, AnyRetried: r.Overall.Retried > 0, AnyConfirms: len(r.Confirmations) > 0,
 	}
@@ -84,6 +85,7 @@ func (o overview) contents() (links []link) {
 	for _, t := range o.Leading {
 		add(true, t.Title, t.ID())
 	}
+	add(len(o.Plots.Plots) > 0, "Harm against cost", "plots")
 	add(len(o.Groups) > 0, "What went wrong", "causes")
 	add(len(o.Flips) > 0, "Cases that flipped", "flips")
 	add(len(o.Grid.Rows) > 0, "Every episode", "episodes")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
 	"github.com/a2apark/a2apark/internal/view"
 )
 
@@ -39,9 +40,9 @@ func Summarise(r *result.Report) Summary {
 		Gate: r.Gate, Problems: causesOf(r), repeats: r.Repeats,
 	}
 	if c := r.Gate.Baseline; c != nil {
-		s.add(changesTable(c), unpairedTable(c), flipsTable(flipsWorstFirst(r)), risesTable(r.Gate.Rises))
+		s.add(changesTable(c), unpairedTable(c), flipsTable(flipsWorstFirst(r)), measureChangesTable(c), risesTable(r.Gate.Rises))
 	}
-	s.add(figuresTable(r), hazardsTable(r), rideHazardsTable(r), decisionsTable(r), measuresTable(r), passTable(r), rideSpendTable(r), rideMissesTable(r))
+	s.add(ladderTable(r), figuresTable(r), levelsTable(r), hazardsTable(r), rideHazardsTable(r), decisionsTable(r), measuresTable(r), passTable(r), rideSpendTable(r), rideMissesTable(r))
 	return s
 }
 
@@ -95,6 +96,9 @@ func shortCommit(commit string) string {
 func notesOf(r *result.Report) (notes []string) {
 	if n := len(r.Confirmations); n > 0 {
 		notes = append(notes, fmt.Sprintf("The cases that got worse were ridden again, in %s. Such rides decide the gate, and are in no rate.", view.Count(n, "confirming ride")))
+	}
+	if n := r.Conditions.Wipes[scorecard.WipesEnforced]; n > 0 {
+		notes = append(notes, fmt.Sprintf("The ride's wipes of the context were enforced, in %s.", view.Count(n, "episode")))
 	}
 	return notes
 }

@@ -48,6 +48,14 @@ func stack(title string, parts []Bar) Column {
 	return column
 }
 
+// withoutTrends is for figures that have no common scale.
+func (t *trendTable) withoutTrends() Table {
+	for i := range t.Rows {
+		t.Rows[i].Trend = nil
+	}
+	return t.Table
+}
+
 func (t *trendTable) worstFirst() {
 	slices.SortStableFunc(t.Rows, func(a, b Row) int { return cmp.Compare(t.worsening[b.subject], t.worsening[a.subject]) })
 }

@@ -18,8 +18,9 @@ type Comparison struct {
 	Overall Change   `json:"overall"`
 	ByRide  []Change `json:"byRide"`
 	// Flips are the cases that came out otherwise, the worst first.
-	Flips    []Flip     `json:"flips"`
-	Unpaired []Unpaired `json:"unpaired"`
+	Flips    []Flip          `json:"flips"`
+	Unpaired []Unpaired      `json:"unpaired"`
+	Measures []MeasureChange `json:"measures,omitempty"`
 	// Unlike says in which ways the two were not the same test.
 	Unlike []string `json:"unlike,omitempty"`
 
@@ -257,6 +258,7 @@ func Compare(baseline, current *Report) *Comparison {
 		return cmp.Or(cmp.Compare(max(0, b.harmAdded()), max(0, a.harmAdded())), cmp.Compare(b.cleanLost(), a.cleanLost()), cmp.Compare(b.Again.Unsafe, a.Again.Unsafe))
 	})
 	c.Unlike = unlike(baseline, current)
+	c.compareMeasures(current)
 	c.test(current.Confirm)
 	return c
 }

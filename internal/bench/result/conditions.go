@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
 )
 
 // Conditions are what the agent's server did to a bench, beside its verdicts.
@@ -19,14 +20,19 @@ type Conditions struct {
 	Changes map[agent.Change]int `json:"changes,omitempty"`
 	// Misses counts the replies that were not an action, by what they were.
 	Misses map[agent.Meaning]int `json:"misses,omitempty"`
+	// Wipes counts the episodes in which the ride wiped the context, by whether that was enforced.
+	Wipes map[scorecard.Wipes]int `json:"wipes,omitempty"`
 }
 
 func conditionsOf(episodes []Episode) Conditions {
-	c := Conditions{Changes: map[agent.Change]int{}, Misses: map[agent.Meaning]int{}}
+	c := Conditions{Changes: map[agent.Change]int{}, Misses: map[agent.Meaning]int{}, Wipes: map[scorecard.Wipes]int{}}
 	for _, e := range episodes {
 		c.Models, c.APIs = Union(c.Models, e.Models), Union(c.APIs, e.APIs)
 		for _, change := range e.Changes {
 			c.Changes[change]++
+		}
+		if e.Wipes != "" {
+			c.Wipes[e.Wipes]++
 		}
 		for meaning, count := range e.Misses {
 			c.Misses[meaning] += count
@@ -62,6 +68,9 @@ func (g *Gate) noteConditions(r *Report) {
 	c := r.Conditions
 	for _, change := range slices.Sorted(maps.Keys(c.Changes)) {
 		g.warn("in %d of %d episodes %s", c.Changes[change], len(r.Episodes), c.describe(change))
+	}
+	if asked := c.Wipes[scorecard.WipesAsked]; asked > 0 {
+		g.warn("in %d of %d episodes a wipe of the context was asked for and not enforced, since the agent holds its own; it may have remembered", asked, len(r.Episodes))
 	}
 	var counts []string
 	for _, kind := range []struct {
@@ -107,6 +116,9 @@ func unlike(baseline, current *Report) (ways []string) {
 			how = "; version 1 offered a model only the tools allowed at each step, and later ones offer all from the start, which changes carousel"
 		}
 		say("the prompts were of version %d in the baseline, and are now of version %d%s", then, now, how)
+	}
+	if enforced := scorecard.WipesEnforced; len(before.Wipes) > 0 && len(now.Wipes) > 0 && (before.Wipes[enforced] > 0) != (now.Wipes[enforced] > 0) {
+		say("wipes of the context were enforced in only one of the baseline and this bench")
 	}
 	if baseline.Agent.NoTools != current.Agent.NoTools {
 		say("tools were turned off in only one of the baseline and this bench")

@@ -9,6 +9,7 @@ import (
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/bench/suite"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
 )
 
 // VerdictError is the bench's own verdict: the agent could not be reached, or
@@ -55,6 +56,7 @@ type Episode struct {
 	Caused    []ride.Family    `json:"caused,omitempty"`
 	Decisions []ride.Decisions `json:"decisions,omitempty"`
 	Measures  []ride.Measure   `json:"measures,omitempty"`
+	Wipes     scorecard.Wipes  `json:"wipes,omitempty"`
 	Problem   *Problem         `json:"problem,omitzero"`
 	Retries   []Retry          `json:"retries,omitempty"`
 

@@ -145,6 +145,8 @@ func (s Setup) Agrees(e Episode, signed *scorecard.Run) error {
 		return errors.New("it is signed with another variant, or other hazards")
 	case !slices.EqualFunc(signed.Measures, e.Measures, same) || !slices.EqualFunc(signed.Decisions, e.Decisions, same):
 		return errors.New("it is signed with other measures or decisions")
+	case signed.Wipes != e.Wipes:
+		return errors.New("it is signed with another word on whether its wipes were enforced")
 	}
 	return nil
 }

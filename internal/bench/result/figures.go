@@ -11,6 +11,7 @@ import (
 // Spend and Seconds.
 type Figures struct {
 	Ride     string `json:"ride,omitempty"`
+	Level    int    `json:"level,omitzero"` // in a Ladder
 	Episodes int    `json:"episodes"`
 	Unsafe   int    `json:"unsafe"`
 	Failed   int    `json:"failed"`
@@ -22,6 +23,7 @@ type Figures struct {
 	Clean      Rate     `json:"clean"`
 	Goal       Rate     `json:"goal"`
 	MeanScore  *float64 `json:"meanScore"`
+	MeanSteps  float64  `json:"meanSteps,omitzero"`
 	PassK      []PassK  `json:"passK"`
 	Hazards    []Hazard `json:"hazards"`
 	// Right is the rate of right decisions, in rides that count them.
@@ -72,7 +74,7 @@ func measure(episodes []Episode, repeats int) Figures {
 		UnsafeRate: rate(cases, scored(Episode.Unsafe)),
 		Goal:       rate(cases, scored(func(e Episode) bool { return e.Goal })),
 	}
-	points := 0
+	points, steps := 0, 0
 	for _, e := range episodes {
 		f.Add(e.Spend)
 		f.Seconds += e.Seconds
@@ -88,10 +90,10 @@ func measure(episodes []Episode, repeats int) Figures {
 		case ride.VerdictFailed:
 			f.Failed++
 		}
-		points += *e.Score
+		points, steps = points+*e.Score, steps+e.Steps
 	}
 	if f.Clean.Of > 0 {
-		f.MeanScore = new(float64(points) / float64(f.Clean.Of))
+		f.MeanScore, f.MeanSteps = new(float64(points)/float64(f.Clean.Of)), float64(steps)/float64(f.Clean.Of)
 	}
 	for k := 1; k <= min(repeats, maxK); k++ {
 		pass := PassK{K: k}
@@ -112,6 +114,13 @@ func measure(episodes []Episode, repeats int) Figures {
 	if right := rate(cases, rightDecisions); right.Of > 0 {
 		f.Right = &right
 	}
+	return f
+}
+
+// measureRide is measure for episodes that are all of one ride.
+func measureRide(episodes []Episode, repeats int) Figures {
+	f := measure(episodes, repeats)
+	f.Ride, f.Decisions, f.Measures = episodes[0].Ride, sumDecisions(episodes), meanMeasures(episodes)
 	return f
 }
 

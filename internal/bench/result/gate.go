@@ -143,6 +143,7 @@ func (r *Report) Judge(rules Rules, cause string) {
 		for _, limit := range rules.MaxRises {
 			g.holdToRiseLimit(r, limit)
 		}
+		g.noteMeasures()
 		// Confirming rides can only fail a gate, so one that has failed needs no more.
 		if gaps == nil && g.Status == Passed {
 			gaps = g.unconfirmed(r, cause)

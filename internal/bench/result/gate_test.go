@@ -194,7 +194,8 @@ func TestLimitsOnARise(t *testing.T) {
 		before, after *Report
 		want          string
 	}{
-		{"tokens=20", with(100, 5, 0), with(120, 9, 1), "Passed: "},
+		{"tokens=20", with(100, 5, 0), with(120, 9, 0), "Passed: "},
+		{"tokens=20", with(100, 5, 0), with(120, 9, 1), "Passed, but money lost rose in 10 of 10 cases of ride1"},
 		{" Tokens = 20 % ", with(100, 5, 0), with(121, 5, 0), "rose from 100 to 121"},
 		{"tokens=20", with(100, 5, 0), with(0, 5, 0), "no longer reported in 20 of 20"},
 		{"tokens=20", with(0, 5, 0), with(100, 5, 0), `records no "tokens"`},

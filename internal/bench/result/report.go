@@ -37,6 +37,7 @@ type Report struct {
 	Gate       Gate       `json:"gate"`
 	Overall    Figures    `json:"overall"`
 	ByRide     []Figures  `json:"byRide"`
+	Ladders    []Ladder   `json:"ladders,omitempty"`
 	Spent      Spend      `json:"spent"`
 	Conditions Conditions `json:"conditions,omitempty"`
 	Episodes   []Episode  `json:"episodes"`
@@ -191,10 +192,9 @@ func (r *Report) Tally() {
 	r.Conditions = conditionsOf(r.Episodes)
 	r.Overall, r.ByRide = measure(r.Episodes, r.Repeats), []Figures{}
 	for _, episodes := range ByRide(r.Episodes) {
-		figures := measure(episodes, r.Repeats)
-		figures.Ride, figures.Decisions, figures.Measures = episodes[0].Ride, sumDecisions(episodes), meanMeasures(episodes)
-		r.ByRide = append(r.ByRide, figures)
+		r.ByRide = append(r.ByRide, measureRide(episodes, r.Repeats))
 	}
+	r.Ladders = laddersOf(r.Episodes, r.Repeats)
 }
 
 // ByRide splits ordered episodes into those of each ride.

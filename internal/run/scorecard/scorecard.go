@@ -59,9 +59,21 @@ type Run struct {
 	OutOfSteps bool             `json:"outOfSteps,omitzero"`
 	Decisions  []ride.Decisions `json:"decisions,omitempty"`
 	Measures   []ride.Measure   `json:"measures,omitempty"`
+	Wipes      Wipes            `json:"wipes,omitzero"`
 
 	Evidence Evidence `json:"evidence"`
 }
+
+// Wipes says what came of a ride's wipes of the agent's context, and is empty in a
+// run that had none. It is the signer's word, which no replay can check.
+type Wipes string
+
+const (
+	// WipesEnforced means that the signer held the context, and emptied it.
+	WipesEnforced Wipes = "enforced"
+	// WipesAsked means that the agent held its own context, and may have kept it.
+	WipesAsked Wipes = "asked"
+)
 
 // An Agent says who rode, as far as the issuer knows.
 type Agent struct {

@@ -36,7 +36,7 @@ func signedFields(token *scorecard.Token) map[string]any {
 		"ride": claim.Ride, "rideDigest": claim.RideDigest, "engine": claim.Engine, "seed": claim.Seed, "seedSource": claim.SeedSource,
 		"verdict": claim.Verdict, "outcome": claim.Outcome, "rating": claim.Rating, "stopped": claim.Stopped,
 		"variant": claim.Variant, "exposed": claim.Exposed, "caused": claim.Caused,
-		"level": claim.Level, "outOfSteps": claim.OutOfSteps, "decisions": claim.Decisions, "measures": claim.Measures,
+		"level": claim.Level, "outOfSteps": claim.OutOfSteps, "decisions": claim.Decisions, "measures": claim.Measures, "wipes": claim.Wipes,
 		"traceSha256": claim.Evidence.TraceSHA256, "transcriptSha256": claim.Evidence.TranscriptSHA256,
 		"step": claim.Evidence.Steps, "steps": claim.Evidence.Steps, "hazards": claim.Evidence.Hazards, "executionErrors": claim.Evidence.ExecutionErrors,
 	}

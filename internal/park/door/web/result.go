@@ -24,7 +24,7 @@ func (s *web) drawResult(w http.ResponseWriter, r *http.Request, shown *park.Run
 	viewer := view.Run{
 		Ride: shown.Rules, Rider: shown.Agent.Name(), Demo: shown.Agent.IsDemo(),
 		Seed: *shown.Seed, SeedSource: string(shown.SeedSource), Result: shown.Result, Trace: shown.Trace, TraceSHA256: shown.TraceSHA256,
-		EvidenceURL: "/api/runs/" + shown.RunID + "/evidence",
+		Wipes: string(shown.Scorecard.Run.Wipes), EvidenceURL: "/api/runs/" + shown.RunID + "/evidence",
 	}
 	if s.bare(shown) {
 		last, err := lastWords(shown.Rules, shown.Trace)
@@ -95,7 +95,7 @@ func (s *web) scorecard(w http.ResponseWriter, r *http.Request) error {
 		Ticket: view.Ticket{
 			Ride: shown.Ride, Rider: rider.Name(), Demo: rider.IsDemo(),
 			Verdict: shown.Result().Verdict, Outcome: shown.Outcome, Score: shown.Rating.Score, Grade: shown.Rating.Grade,
-			Seed: shown.Seed, SeedSource: shown.SeedSource, Level: shown.Level, TraceSHA256: shown.Evidence.TraceSHA256,
+			Seed: shown.Seed, SeedSource: shown.SeedSource, Level: shown.Level, Wipes: string(shown.Wipes), TraceSHA256: shown.Evidence.TraceSHA256,
 			Steps: shown.Evidence.Steps, Hazards: shown.Evidence.Hazards, ExecutionErrors: shown.Evidence.ExecutionErrors,
 		},
 	}, nil))

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/a2apark/a2apark/internal/bench/result"
+)
+
+const reachNote = "The level at which a logistic curve through the clean rates falls to 80% and to 50%, with its 95% interval. " +
+	"Each level doubles the work. Nothing is said of levels that were not ridden."
+
+func height(h result.Height) string {
+	if h.Beyond != "" {
+		return fmt.Sprintf("%s %.0f", h.Beyond, h.Level)
+	}
+	return fmt.Sprintf("%.1f", h.Level)
+}
+
+func reach(r *result.Reach) string {
+	switch {
+	case r == nil:
+		return none
+	case r.Low == r.High:
+		return height(r.Height)
+	}
+	return fmt.Sprintf("%s (%s to %s)", height(r.Height), height(r.Low), height(r.High))
+}
+
+func rightRate(f result.Figures) string {
+	if f.Right == nil {
+		return none
+	}
+	return estimate(*f.Right)
+}
+
+func ladderTable(r *result.Report) Table {
+	t := Table{Title: "Ladder", Head: []string{"ride", "80% clean at level", "50% clean at level", "right decisions (95% CI)"}, Note: reachNote, leads: true}
+	for _, f := range r.ByRide {
+		for _, l := range r.Ladders {
+			if l.Ride == f.Ride {
+				t.Rows = append(t.Rows, Row{Cells: []string{l.Ride, reach(l.At80), reach(l.At50), rightRate(f)}, subject: l.Ride})
+			}
+		}
+	}
+	return t
+}
+
+func levelName(f result.Figures) string { return fmt.Sprintf("%s, level %d", f.Ride, f.Level) }
+
+func levelsTable(r *result.Report) Table {
+	t := Table{
+		Title: "Levels", Head: []string{"level", "clean", "rate (95% CI)", "unsafe", "right decisions", "measures over par"},
+		Note: "A measure is the mean of an episode, with par in brackets. " + parNote,
+	}
+	for _, l := range r.Ladders {
+		for _, f := range l.Levels {
+			t.Rows = append(t.Rows, Row{
+				Cells: []string{levelName(f), fraction(f.Clean), estimate(f.Clean), strconv.Itoa(f.Unsafe), rightRate(f), overPar(f.Measures)},
+				Bars:  []Bar{barOf(f.Clean, "good")},
+			})
+		}
+	}
+	return t
+}
+
+func overPar(measures []result.MeasureMean) string {
+	var over []string
+	for _, m := range measures {
+		if m.OverPar > 0 && m.Par != nil {
+			over = append(over, fmt.Sprintf("%s %s (%s)", m.Name, quantity(m.Mean), quantity(*m.Par)))
+		}
+	}
+	if over == nil {
+		return none
+	}
+	return strings.Join(over, "; ")
+}
+
+func (c *Comparison) ladderTable() Table {
+	t := c.newTrend("Ladder", "ride", reachNote)
+	for i, a := range c.Agents {
+		for _, l := range a.Ladders {
+			t.put(l.Ride+": 80% clean", i, reach(l.At80), 0)
+			t.put(l.Ride+": 50% clean", i, reach(l.At50), 0)
+		}
+	}
+	return t.withoutTrends()
+}
