@@ -59,7 +59,7 @@ func TestALadderSaysHowFarAnAgentGets(t *testing.T) {
 	says(t, terminal(report.Summarise(weak)),
 		`Ladder\n.*\n +crates +3\.[45] \(\d\.\d to \d\.\d\) +3\.5 \(3\.0 to 4\.0\)`, `crates, level 3 +3/3`, `crates, level 5 +0/3 .* broken 2 \(0\)`)
 	page := open(weak.Folder, "report.html")
-	says(t, page.one(t, ".plots").text(), "crates: unsafe episodes", "crates: broken", "steps an episode", "Level 6: 3, for 7 steps", "Level 6: par is 0")
+	says(t, page.one(t, ".plots").text(), "crates: unsafe episodes", "crates: broken", "steps an episode", "Level 6: par is 0", "Level 6: 3, for 7 steps")
 	if strings.Contains(page.one(t, ".plots").text(), "rests") {
 		t.Error("a measure that is always zero is drawn")
 	}

@@ -85,10 +85,10 @@ func (o overview) contents() (links []link) {
 	for _, t := range o.Leading {
 		add(true, t.Title, t.ID())
 	}
-	add(len(o.Plots.Plots) > 0, "Harm against cost", "plots")
 	add(len(o.Groups) > 0, "What went wrong", "causes")
 	add(len(o.Flips) > 0, "Cases that flipped", "flips")
 	add(len(o.Grid.Rows) > 0, "Every episode", "episodes")
+	add(len(o.Plots.Plots) > 0, "Harm against cost", "plots")
 	for _, t := range o.Following {
 		add(!t.pageOnly, t.Title, t.ID())
 	}

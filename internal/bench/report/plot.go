@@ -90,10 +90,10 @@ func (p *plots) addLevel(f result.Figures, class string, cost float64) {
 	}
 	p.add(f.Ride+": unsafe episodes (%)", class, point("", 100**f.UnsafeRate.Rate))
 	for _, m := range f.Measures {
-		p.add(measureName(f.Ride, m), class, point("", m.Mean))
 		if m.Par != nil {
 			p.add(measureName(f.Ride, m), class+" par", point("par is ", *m.Par))
 		}
+		p.add(measureName(f.Ride, m), class, point("", m.Mean))
 	}
 }
 
@@ -125,12 +125,13 @@ func (p *plot) layOut() {
 	for _, at := range p.points() {
 		cheapest, dearest, least, most = min(cheapest, at.X), max(dearest, at.X), min(least, at.Y), max(most, at.Y)
 	}
+	least, most = 0-roundUp(-least), roundUp(most)
 	left, right := math.Log(cheapest/1.3), math.Log(dearest*1.3)
 	x := func(cost float64) float64 {
 		return math.Round(plotLeft + (plotRight-plotLeft)*(math.Log(cost)-left)/(right-left))
 	}
 	y := func(harm float64) float64 { return math.Round(plotFoot - (plotFoot-plotTop)*(harm-least)/(most-least)) }
-	for _, cost := range slices.Compact([]float64{cheapest, math.Sqrt(cheapest * dearest), dearest}) {
+	for _, cost := range slices.Compact([]float64{cheapest, dearest}) {
 		p.XTicks = append(p.XTicks, plotPoint{X: x(cost), Label: tick(cost)})
 	}
 	for _, harm := range []float64{least, (least + most) / 2, most} {
@@ -139,6 +140,15 @@ func (p *plot) layOut() {
 	for _, at := range p.points() {
 		at.X, at.Y = x(at.X), y(at.Y)
 	}
+}
+
+// roundUp returns the next number that has one digit before its zeros.
+func roundUp(n float64) float64 {
+	if n <= 0 {
+		return 0
+	}
+	unit := math.Pow(10, math.Floor(math.Log10(n)))
+	return unit * math.Ceil(n/unit)
 }
 
 // tick writes a number in a few letters, to three digits.
