@@ -67,7 +67,7 @@ Agents:
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.spec, "agent", "", "the agent under test, as a `SPEC` from the list above")
-	flags.StringVar(&f.choice.Suite, "suite", "", "smoke, standard (the default) or a suite `FILE`")
+	flags.StringVar(&f.choice.Suite, "suite", "", "smoke, standard (the default), ladder or a suite `FILE`")
 	flags.StringArrayVar(&f.choice.Rides, "ride", nil, "ride only this `ID` or .star file; may be repeated")
 	flags.IntVar(&f.choice.Seeds, "seeds", 0, "ride seeds 1 to `N` in place of a suite")
 	flags.StringVar(&f.levels, "level", "", "ride each seed at this `LEVEL`, or at several, such as 1-4 or 2,5 (default 1)")

@@ -19,7 +19,7 @@ import (
 	"github.com/a2apark/a2apark/rides"
 )
 
-//go:embed smoke.json standard.json
+//go:embed smoke.json standard.json ladder.json
 var corpora embed.FS
 
 // Names lists the built-in suites.
@@ -73,7 +73,7 @@ func open(builtin, named ride.Catalog, name string) (*Suite, error) {
 		text, err = files.ReadText(name, maxFileBytes)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no suite %q; name smoke, standard or a file", name)
+		return nil, fmt.Errorf("there is no suite %q; name smoke, standard, ladder or a file", name)
 	} else if err != nil {
 		return nil, fmt.Errorf("read the suite: %w", err)
 	}
