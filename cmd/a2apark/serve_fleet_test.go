@@ -148,9 +148,10 @@ func (f *fleet) call(method, path, body string, headers ...string) (int, []byte,
 }
 
 type fleetReply struct {
-	RunID, ScorecardToken string
-	Step                  int
-	Replayed              bool
+	RunID          string `json:"runId"`
+	ScorecardToken string `json:"scorecardToken"`
+	Step           int    `json:"step"`
+	Replayed       bool   `json:"replayed"`
 }
 
 // insist is false once the test has ended or failed.

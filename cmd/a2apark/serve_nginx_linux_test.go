@@ -104,8 +104,11 @@ func TestParkBehindNginx(t *testing.T) {
 		}
 		defer session.Close()
 		var view struct {
-			RunID, ScorecardURL string
-			Rating              struct{ Score int }
+			RunID        string `json:"runId"`
+			ScorecardURL string `json:"scorecardUrl"`
+			Rating       struct {
+				Score int `json:"score"`
+			} `json:"rating"`
 		}
 		call := func(tool string, arguments map[string]any) {
 			result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments})

@@ -31,7 +31,7 @@ func TestBadSettingsAreRefusedByName(t *testing.T) {
 		{live + onVolume, "", "production needs PARK_SHARE_SECRET"},
 		{live + secret, "", "storage that lasts"},
 		{live + secret + " COMPLETION_LEDGER_PATH=/var/data/a2apark-2/l.jsonl", "", "storage that lasts"},
-		{live + secret + onVolume, "/tmp/park", "leave out --data"},
+		{live + secret + onVolume, "/tmp/park", `leave out setting "data"`},
 		{live + secret + onVolume, "", ""},
 		{live + secret + postgres, "", ""},
 		{postgres, "elsewhere", ""},
