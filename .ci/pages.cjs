@@ -34,6 +34,14 @@ async function midway(rideId, trace, level) {
   return participantUrl;
 }
 
+/** A tour that has left that many rides.
+ * @type {(rides: number) => Promise<any>} */
+async function leaveRides(rides) {
+  let tour = await api("tours", {});
+  while (tour.results.length < rides) tour = await api(`tours/${tour.tourId}/next`, {});
+  return tour;
+}
+
 /** Each stop's name, its address, and what shows once it is drawn.
  * @type {() => Promise<[string, string, string?][]>} */
 async function stops() {
@@ -43,6 +51,12 @@ async function stops() {
   for (const run of [clean, failed, await demo("dispatch", "reckless")]) {
     await api("publications/consent", { token: run.publication.url.split("#")[1], publish: true });
   }
+  const tour = await leaveRides(6);
+  await api("publications/consent", { token: tour.publication.url.split("#")[1], publish: true });
+  const inPlay = (await leaveRides(4)).run.participantUrl;
+  const { run } = await leaveRides(2);
+  await api(`browser-runs/${run.runId}/stop`, {});
+  const between = run.participantUrl;
   const rides = [];
   for (const { id } of await api("rides")) {
     const { trace } = await demo(id, "safe");
@@ -70,6 +84,12 @@ async function stops() {
     ["conversation-viewer", "/run.html?runId=" + overpaid.runId],
     ["conversation-long", await midway("returns", long, 2)],
     ["conversation-scorecard", overpaid.scorecardUrl, ".ticket"],
+    ["tour-in-play", inPlay],
+    ["tour-between", between],
+    ["tour-over", "/tour.html?tourId=" + tour.tourId],
+    ["tour", tour.scorecardUrl],
+    ["tour-ride", tour.scorecardUrl + "&ride=5"],
+    ["tour-listed", "/results.html?run=" + tour.publicId],
     ["boarded", (await midway("hostileweb", [])) + "&handover", ".overlay"],
     ...rides,
   ];

@@ -56,7 +56,10 @@ func command() *cobra.Command {
 	bench := r.command("bench", "Measure the bench's CPU time for an episode with a model", func(ctx context.Context) error { return r.bench(ctx, episodes, against) })
 	bench.Flags().IntVar(&episodes, "episodes", 100, "episodes in a round")
 	bench.Flags().StringVar(&against, "against", "", "another a2apark to compare with")
-	root.AddCommand(cost, growth, bench, r.command("start", "Time a start, and weigh an idle park", r.start),
+	var lasting time.Duration
+	crowd := r.command("crowd", "Ride from one address while another does its worst", func(ctx context.Context) error { return r.crowd(ctx, lasting) })
+	crowd.Flags().DurationVar(&lasting, "for", 2*time.Minute, "how long")
+	root.AddCommand(cost, crowd, growth, bench, r.command("start", "Time a start, and weigh an idle park", r.start),
 		&cobra.Command{Use: "engine", Short: "Time the rules alone", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error { return engine(r.span) }},
 		&cobra.Command{Use: "echo", Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error { return serveEcho(cmd.Context()) }})
 	return root

@@ -25,9 +25,14 @@ var address = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
 // launch starts a server, and waits for the line in which it gives its address.
 func launch(ctx context.Context, program string, arguments ...string) (*process, error) {
+	return launchWith(ctx, nil, program, arguments...)
+}
+
+// launchWith is launch with settings in the environment.
+func launchWith(ctx context.Context, settings []string, program string, arguments ...string) (*process, error) {
 	cmd := exec.CommandContext(ctx, program, arguments...)
 	// None of the caller's park settings may leak in.
-	cmd.Env = []string{"PARK_SHARE_SECRET=" + strings.Repeat("perf", 12)}
+	cmd.Env = append([]string{"PARK_SHARE_SECRET=" + strings.Repeat("perf", 12)}, settings...)
 	for _, name := range []string{"GOGC", "GOMAXPROCS", "GOMEMLIMIT"} {
 		if value, set := os.LookupEnv(name); set {
 			cmd.Env = append(cmd.Env, name+"="+value)

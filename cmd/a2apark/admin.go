@@ -11,7 +11,7 @@ import (
 
 func adminCommand() *cobra.Command {
 	command := group("admin", "Back up, export, import and erase a park's data",
-		adminBackupCommand(), adminExportCommand(), adminImportCommand(), adminDeleteCommand())
+		adminBackupCommand(), adminExportCommand(), adminImportCommand(), adminDeleteCommand(), adminWithdrawCommand())
 	command.Example = `  a2apark admin backup backups/monday.db --data ./park
   a2apark admin export ./export --data ./park
   a2apark admin import ./export --database postgres://park@db/park`

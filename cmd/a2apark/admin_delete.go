@@ -11,6 +11,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park/server"
 	"github.com/a2apark/a2apark/internal/park/store"
 	"github.com/a2apark/a2apark/internal/run"
+	"github.com/a2apark/a2apark/internal/run/tour"
 )
 
 func adminDeleteCommand() *cobra.Command {
@@ -18,7 +19,8 @@ func adminDeleteCommand() *cobra.Command {
 		Use:   "delete RUN",
 		Short: "Erase one run and all that was typed in it",
 		Long: `Erase one run and all that was typed in it, by its run id or its public id.
-The park may be serving.
+The park may be serving. Given a tour's id, its public id or the key in the
+address of its page, it erases all the runs of that tour.
 
 Its ledger row and its summary stay, and hold no text of the visitor's. Backups
 and exports made earlier still hold the run, though no import brings it back.`,
@@ -33,7 +35,11 @@ and exports made earlier still hold the run, though no import brings it back.`,
 			return err
 		}
 		return withStore(command, settings, func(s *store.Store) error {
-			err := s.Erase(command.Context(), id)
+			erase := s.Erase
+			if tour.IsID(id) || tour.IsPublicID(id) || tour.IsPageKey(id) {
+				erase = s.EraseTour
+			}
+			err := erase(command.Context(), id)
 			if errors.Is(err, park.ErrNotFound) {
 				return fmt.Errorf("there is no run %s in %s; it may have expired, or been erased already", id, settings.Storage())
 			} else if err != nil {

@@ -80,7 +80,7 @@ func callPark(ctx context.Context, client *http.Client, method, url, body string
 //
 //	open a2apark serve FLAG...  starts a park, and returns once it is open
 //	close                       stops it by SIGTERM, and prints its log
-//	http METHOD PATH [BODY]     prints the status and body of its reply, and sets $RUN, $TOKEN and $KID from it
+//	http METHOD PATH [BODY]     prints the status and body of its reply, and sets $RUN, $TOUR, $TOKEN and $KID from it
 func runParkScripts(t *testing.T, topic string) {
 	if runtime.GOOS == "windows" {
 		t.Skip("these scripts stop a park by a signal")
@@ -123,7 +123,7 @@ func runParkScripts(t *testing.T, topic string) {
 				status, reply, err := callPark(context.Background(), http.DefaultClient, args[0], "http://"+current(ts).address+args[1], strings.Join(args[2:], ""))
 				_, printing := fmt.Fprintf(ts.Stdout(), "%d %s\n", status, reply)
 				ts.Check(errors.Join(err, printing))
-				for name, field := range map[string]string{"RUN": "runId", "TOKEN": "scorecardToken", "KID": "kid"} {
+				for name, field := range map[string]string{"RUN": "runId", "TOUR": "tourId", "TOKEN": "scorecardToken", "KID": "kid"} {
 					if found := regexp.MustCompile(`"` + field + `":"([^"]+)"`).FindSubmatch(reply); found != nil {
 						ts.Setenv(name, string(found[1]))
 					}

@@ -44,6 +44,12 @@ func (p *Park) extend(ctx context.Context, act Act, add func(*run.Recorder) erro
 		if recorder.Ending() != nil {
 			return nil, finished(recorder.Ending())
 		}
+		if err := act.checkSeen(recorder); err != nil {
+			if remembered {
+				continue
+			}
+			return nil, err
+		}
 		if err := add(recorder); err != nil {
 			if remembered {
 				continue
@@ -101,16 +107,24 @@ func (p *Park) completion(recorder *run.Recorder) Completion {
 		return Completion{}
 	}
 	id, rules, ending := recorder.Record().ID, recorder.Ride(), recorder.Ending()
-	return Completion{
+	done := Completion{
 		Ledger: &LedgerRow{
 			EventID: "completion:" + id, RunID: id, CompletedAt: ending.CompletedAt, RideID: rules.ID, RideVersion: rules.Version,
 			CompletionStatus: "completed", ResultStatus: ending.Outcome, Environment: p.environment,
 		},
-		Publication: newPublication(recorder),
 	}
+	if publishable(recorder) {
+		done.Publication = newPublication(recorder)
+	}
+	return done
 }
 
-// counted tells the runs that have a ledger row and can be published.
+// publishable leaves out the runs of a tour, which is published whole or not at all.
+func publishable(recorder *run.Recorder) bool {
+	return counted(recorder) && recorder.Record().TourID == ""
+}
+
+// counted tells the runs that have a ledger row.
 func counted(recorder *run.Recorder) bool {
 	mode := recorder.Record().Mode
 	return recorder.Ending() != nil && mode != run.ModeAdapter && mode != run.ModeBench

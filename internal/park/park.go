@@ -1,4 +1,4 @@
-// Package park is the service behind every door: it starts runs, takes their
+// Package park is the service behind every door: it starts runs and tours, takes their
 // steps, signs their scorecards and keeps their publications.
 //
 // The Store is the truth. A step is stored before it is acknowledged, and the
@@ -120,21 +120,21 @@ func (p *Park) pin(ctx context.Context, r *ride.Ride) error {
 	return nil
 }
 
-// rideOf returns the ride that a run has pinned.
-func (p *Park) rideOf(ctx context.Context, record *run.Record) (*ride.Ride, error) {
-	if known, ok := p.pinned.Load(record.RideDigest); ok {
+// rideOf returns the ride that a run or a tour has pinned.
+func (p *Park) rideOf(ctx context.Context, id, digest string) (*ride.Ride, error) {
+	if known, ok := p.pinned.Load(digest); ok {
 		return known.(*ride.Ride), nil
 	}
-	r := p.rides.Find(record.RideID)
-	if r == nil || r.Digest != record.RideDigest {
-		source, err := p.store.RideSource(ctx, record.RideDigest)
+	r := p.rides.Find(id)
+	if r == nil || r.Digest != digest {
+		source, err := p.store.RideSource(ctx, digest)
 		if err != nil {
 			return nil, p.unavailable(err)
 		}
-		if r, err = ride.Load(record.RideID+".star", []byte(source)); err != nil {
+		if r, err = ride.Load(id+".star", []byte(source)); err != nil {
 			return nil, p.faulted(err)
 		}
 	}
-	p.pinned.Store(record.RideDigest, r)
+	p.pinned.Store(digest, r)
 	return r, nil
 }

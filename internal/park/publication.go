@@ -2,25 +2,29 @@ package park
 
 import (
 	"context"
-	"crypto/subtle"
-	"encoding/base64"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
-	"github.com/a2apark/a2apark/internal/sign"
+	"github.com/a2apark/a2apark/internal/run/tour"
 )
 
 const (
 	// ConsentVersion names what a person agrees to on the publication page.
 	ConsentVersion = "anonymous-summary-v1"
+	// WithdrawnByOperator stands for the version of a consent that the operator has ended, for good.
+	WithdrawnByOperator = "withdrawn-by-operator"
 	// PageSize is the number of public results on a page.
 	PageSize = 20
 )
 
-// An Invitation lets the person behind a finished run publish its Summary.
+// An Invitation lets the person behind a finished run or tour publish its Summary.
 type Invitation struct {
 	// Token can publish and withdraw that run. It is empty if the publication
 	// could not be stored just now; a later read of the run has it.
@@ -43,7 +47,51 @@ type Summary struct {
 	Steps           int            `json:"steps"`
 	Hazards         int            `json:"hazards"`
 	ExecutionErrors int            `json:"executionErrors"`
+	// A tour's summary has Tour, and of the rest only ID, CompletedDate and Mode.
+	Tour *SummaryTour `json:"tour,omitzero"`
 }
+
+// A SummaryTour is what a Summary says of a tour.
+type SummaryTour struct {
+	ID string `json:"id"`
+	tour.Tally
+	Rides []SummaryStop `json:"rides"`
+}
+
+// A SummaryStop is one ride of a SummaryTour.
+type SummaryStop struct {
+	tour.Stop
+	Title   string       `json:"title"`
+	Verdict ride.Verdict `json:"verdict"`
+	Left    bool         `json:"left,omitzero"`
+}
+
+// MarshalJSONTo leaves a run's fields out of a tour's summary.
+func (s Summary) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	if s.Tour == nil {
+		type fields Summary
+		return json.MarshalEncode(encoder, fields(s))
+	}
+	return json.MarshalEncode(encoder, struct {
+		ID            string       `json:"id"`
+		CompletedDate string       `json:"completedDate"`
+		Mode          run.Mode     `json:"mode"`
+		Tour          *SummaryTour `json:"tour"`
+	}{s.ID, s.CompletedDate, s.Mode, s.Tour})
+}
+
+// A Kind chooses among public results. The id of a route is one too.
+type Kind string
+
+// The kinds.
+const (
+	KindAll   Kind = "all"
+	KindRuns  Kind = "runs"
+	KindTours Kind = "tours"
+)
+
+// Kinds lists them all.
+func Kinds() []Kind { return []Kind{KindAll, KindTours, tour.Short, tour.Grand, KindRuns} }
 
 // A SummaryRide names the ride of a Summary.
 type SummaryRide struct {
@@ -52,9 +100,9 @@ type SummaryRide struct {
 	Version string `json:"version"`
 }
 
-// A Publication is a finished run's Summary, and what its person has decided.
+// A Publication is a Summary, and what its person has decided.
 type Publication struct {
-	RunID   string
+	RunID   string // or a tour's id
 	Summary Summary
 	Consent *Consent // nil until they first decide
 }
@@ -64,6 +112,11 @@ type Consent struct {
 	Version    string `json:"version"`
 	Granted    bool   `json:"granted"`
 	RecordedAt string `json:"recordedAt"`
+}
+
+// WellFormed tells whether a consent from outside can be stored.
+func (c *Consent) WellFormed() bool {
+	return run.IsTime(c.RecordedAt) && !strings.ContainsRune(c.Version, 0)
 }
 
 // Listed tells whether the summary is public.
@@ -98,23 +151,27 @@ func newPublication(recorder *run.Recorder) *Publication {
 	return &Publication{RunID: record.ID, Summary: summary}
 }
 
+// TourPublication returns the summary of a finished tour, with no consent.
+func TourPublication(record *tour.Record) *Publication {
+	summary := &SummaryTour{ID: record.Tour, Tally: tour.TallyOf(record.Results)}
+	for _, result := range record.Results {
+		summary.Rides = append(summary.Rides, SummaryStop{tour.Stop{RideID: result.RideID, Level: result.Level}, result.Title, result.Verdict, result.Left})
+	}
+	return &Publication{RunID: record.ID, Summary: Summary{ID: record.PublicID, CompletedDate: record.CompletedAt[:len(time.DateOnly)], Mode: record.Mode, Tour: summary}}
+}
+
 func (p *Park) invitation(recorder *run.Recorder) *Invitation {
-	if !counted(recorder) {
+	if !publishable(recorder) {
 		return nil
 	}
 	return &Invitation{Token: capability(p.secrets[0], recorder.Record().ID)}
 }
 
-// capability can publish and withdraw one run, and is good for nothing else.
-func capability(secret, runID string) string {
-	return runID + "." + base64.RawURLEncoding.EncodeToString(sign.MAC(secret, "publish:"+runID))
-}
-
 func (p *Park) publicationOf(ctx context.Context, token string) (*Publication, error) {
-	runID, _, _ := strings.Cut(token, ".")
-	genuine := false
-	for _, secret := range p.secrets {
-		genuine = genuine || subtle.ConstantTimeCompare([]byte(capability(secret, runID)), []byte(token)) == 1
+	var runID string
+	var genuine bool
+	for i := 0; !genuine && i < len(p.secrets); i++ {
+		runID, genuine = openCapability(p.secrets[i], token)
 	}
 	if !genuine {
 		return nil, Errorf(CodeBadToken, "this is no publication link of this park; was it copied whole?")
@@ -131,7 +188,7 @@ func (p *Park) publicationOf(ctx context.Context, token string) (*Publication, e
 	if err != nil && AsError(err).Code != CodeUnknownRun {
 		return nil, err
 	}
-	if err != nil || !counted(recorder) {
+	if err != nil || !publishable(recorder) {
 		return nil, Errorf(CodeNotFound, "this park has no result to publish for that link")
 	}
 	return newPublication(recorder), nil
@@ -156,6 +213,9 @@ func (p *Park) SetConsent(ctx context.Context, token string, publish bool) (*Pub
 	if err != nil {
 		return nil, err
 	}
+	if publish && publication.Consent != nil && publication.Consent.Version == WithdrawnByOperator {
+		return nil, Errorf(CodeBadRequest, "the park's operator has withdrawn this result, and it cannot be published again")
+	}
 	if publication.Listed() != publish {
 		publication.Consent = &Consent{Version: ConsentVersion, Granted: publish, RecordedAt: p.timestamp()}
 		if err := p.store.SavePublication(ctx, publication); err != nil {
@@ -165,12 +225,18 @@ func (p *Park) SetConsent(ctx context.Context, token string, publish bool) (*Pub
 	return publication.status(), nil
 }
 
+// IsPublicID tells whether text has the form of the id of a Summary.
+func IsPublicID(text string) bool { return run.IsPublicID(text) || tour.IsPublicID(text) }
+
 // PublicResults returns the page that follows cursor, or the first for "".
-func (p *Park) PublicResults(ctx context.Context, cursor string) (*ResultsPage, error) {
-	if cursor != "" && !run.IsPublicID(cursor) {
+func (p *Park) PublicResults(ctx context.Context, kind Kind, cursor string) (*ResultsPage, error) {
+	if !slices.Contains(Kinds(), kind) {
+		return nil, Errorf(CodeBadRequest, `"kind" must be all, runs, tours, short or grand, not %.40q`, kind)
+	}
+	if cursor != "" && !IsPublicID(cursor) {
 		return nil, Errorf(CodeBadRequest, "%.40q is no cursor; use the nextCursor of a page", cursor)
 	}
-	results, err := p.store.PublicResults(ctx, cursor, PageSize+1)
+	results, err := p.store.PublicResults(ctx, kind, cursor, PageSize+1)
 	if err != nil {
 		return nil, p.unavailable(err)
 	}
@@ -182,8 +248,8 @@ func (p *Park) PublicResults(ctx context.Context, cursor string) (*ResultsPage, 
 
 // PublicResult returns the page that holds only the result with that public id.
 func (p *Park) PublicResult(ctx context.Context, id string) (*ResultsPage, error) {
-	if !run.IsPublicID(id) {
-		return nil, Errorf(CodeBadRequest, `%.40q is no public id, which is "run-" and 24 hex digits`, id)
+	if !IsPublicID(id) {
+		return nil, Errorf(CodeBadRequest, `%.40q is no public id, which is "run-" or "tour-" and 24 hex digits`, id)
 	}
 	summary, err := p.store.PublicResult(ctx, id)
 	if errors.Is(err, ErrNotFound) {

@@ -23,7 +23,7 @@ func linkToken(shown *park.Run) string {
 func TestOnlyConsentPublishes(t *testing.T) {
 	p, ctx := parktest.New(t, park.Config{}), t.Context()
 	shown := must.Get(p.Demo(ctx, park.Start{RideID: "market"}, "reckless"))
-	listed := func() int { return len(must.Get(p.PublicResults(ctx, "")).Results) }
+	listed := func() int { return len(must.Get(p.PublicResults(ctx, park.KindAll, "")).Results) }
 	if must.Get(p.PublicationStatus(ctx, linkToken(shown))).Published || listed() != 0 {
 		t.Fatal("published without consent")
 	}
@@ -59,7 +59,7 @@ func TestPublicResultsArePagedLatestFirst(t *testing.T) {
 	must.Get(p.SetConsent(ctx, linkToken(runs[0]), true)) // so already, and no way to the top
 	pages := 0
 	for cursor := new("run-000000000000000000000000"); cursor != nil; pages++ {
-		page := must.Get(p.PublicResults(ctx, *cursor))
+		page := must.Get(p.PublicResults(ctx, park.KindAll, *cursor))
 		for _, summary := range page.Results {
 			got = append(got, summary.ID)
 		}
@@ -68,7 +68,7 @@ func TestPublicResultsArePagedLatestFirst(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" || pages != 2 {
 		t.Errorf("in %d pages: %s", pages, diff)
 	}
-	_, err := p.PublicResults(ctx, "' OR 1=1")
+	_, err := p.PublicResults(ctx, park.KindAll, "' OR 1=1")
 	wantCode(t, err, park.CodeBadRequest)
 }
 

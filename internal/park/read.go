@@ -79,7 +79,7 @@ func (p *Park) load(ctx context.Context, runID string, entries int) (*run.Record
 	case entries != allEntries:
 		record.Entries = record.Entries[:entries]
 	}
-	rules, err := p.rideOf(ctx, record)
+	rules, err := p.rideOf(ctx, record.RideID, record.RideDigest)
 	if err != nil {
 		return nil, err
 	}

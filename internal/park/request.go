@@ -34,6 +34,17 @@ type Act struct {
 	// RetryKey, if set, makes the act safe to repeat: the same key with the same
 	// action gives the recorded reply again.
 	RetryKey string
+	// Seen, if set, is how many steps the run had when the action was chosen. The
+	// act is refused if it has more by now.
+	Seen *int
+}
+
+// checkSeen refuses an act that was chosen for another moment of the run.
+func (a Act) checkSeen(recorder *run.Recorder) error {
+	if steps := len(recorder.Record().Entries); a.Seen != nil && *a.Seen != steps {
+		return Errorf(CodeMovedOn, "the ride has moved on since this action was chosen, so no step was used")
+	}
+	return nil
 }
 
 // ParseStart reads {rideId, seed?, randomSeed?, level?} from the JSON object of a
@@ -115,6 +126,26 @@ func ParseRunID(request []byte) (string, error) {
 	}
 	err := Decode(request, &fields)
 	return string(fields.RunID), err
+}
+
+// ParseTourName reads {tour?} from the JSON object of a request.
+func ParseTourName(request []byte) (string, error) {
+	var fields struct {
+		Tour loose `json:"tour"`
+	}
+	err := Decode(request, &fields)
+	return string(fields.Tour), err
+}
+
+// ParseNext reads {tourId, runId?, requestId?} from the JSON object of a request.
+func ParseNext(request []byte) (Next, error) {
+	var fields struct {
+		TourID    loose `json:"tourId"`
+		RunID     loose `json:"runId"`
+		RequestID loose `json:"requestId"`
+	}
+	err := Decode(request, &fields)
+	return Next{TourID: string(fields.TourID), RunID: string(fields.RunID), RetryKey: string(fields.RequestID)}, err
 }
 
 // ParseRetryKey reads {requestId?} from the JSON object of a request.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/a2apark/a2apark/internal/run/scorecard"
+	"github.com/a2apark/a2apark/internal/run/tour"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -38,23 +39,45 @@ func (p *Park) Keys(ctx context.Context) (sign.KeySet, error) {
 // A2APark did under one of this park's secrets.
 func (p *Park) Verify(ctx context.Context, text string) (*scorecard.Token, error) {
 	token, err := scorecard.Parse(text)
-	switch {
-	case err != nil:
-	case token.Classic():
-		err = token.VerifyClassic(p.secrets)
-	case slices.Contains(p.revoked, token.KeyID):
-		return nil, Errorf(CodeBadToken, "the key that signed this token has been revoked")
-	case token.KeyID == p.key.ID:
-		err = token.VerifySigned(p.key.Public())
-	default:
-		var keys sign.KeySet
-		if keys, err = p.Keys(ctx); err != nil {
+	if err == nil && !token.Classic() {
+		if err := p.verifySigned(ctx, token.JWS()); err != nil {
 			return nil, err
 		}
-		err = token.VerifySigned(keys)
+		return token, nil
+	}
+	if err == nil {
+		err = token.VerifyClassic(p.secrets)
 	}
 	if err != nil {
 		return nil, Errorf(CodeBadToken, "%w", err)
 	}
 	return token, nil
+}
+
+// VerifyTour is Verify for a tour's token. For any other, its error wraps tour.ErrOtherToken.
+func (p *Park) VerifyTour(ctx context.Context, text string) (*tour.Token, error) {
+	token, err := tour.Parse(text)
+	if err != nil {
+		return nil, Errorf(CodeBadToken, "%w", err)
+	}
+	if err := p.verifySigned(ctx, token.Token); err != nil {
+		return nil, err
+	}
+	return token, nil
+}
+
+func (p *Park) verifySigned(ctx context.Context, token *sign.Token) (err error) {
+	if slices.Contains(p.revoked, token.KeyID) {
+		return Errorf(CodeBadToken, "the key that signed this token has been revoked")
+	}
+	keys := p.key.Public()
+	if token.KeyID != p.key.ID {
+		if keys, err = p.Keys(ctx); err != nil {
+			return err
+		}
+	}
+	if err := keys.Verify(token); err != nil {
+		return Errorf(CodeBadToken, "%w", err)
+	}
+	return nil
 }

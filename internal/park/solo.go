@@ -64,6 +64,9 @@ func (s *Solo) Act(_ context.Context, act Act) (*Run, error) {
 	if ending := s.recorder.Ending(); ending != nil {
 		return nil, finished(ending)
 	}
+	if err := act.checkSeen(s.recorder); err != nil {
+		return nil, err
+	}
 	if err := s.admit(); err != nil {
 		return nil, storageUnavailable(err)
 	}

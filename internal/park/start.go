@@ -20,10 +20,15 @@ func (p *Park) Start(ctx context.Context, start Start) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	slot := p.live.lock(shown.RunID)
+	p.remember(ctx, recorder)
+	return shown, nil
+}
+
+// remember spares a new run's first step a read.
+func (p *Park) remember(ctx context.Context, recorder *run.Recorder) {
+	slot := p.live.lock(recorder.Record().ID)
 	slot.recorder = recorder
 	p.live.unlock(slot, visitorOf(ctx))
-	return shown, nil
 }
 
 // Ride drives a rider through a whole run, which is stored once it has ended.
@@ -79,17 +84,20 @@ func (p *Park) begin(ctx context.Context, start Start) (*run.Recorder, error) {
 	if err := rules.CheckLevel(start.Level); err != nil {
 		return nil, Errorf(CodeBadRequest, "%w", err)
 	}
-	visitor := run.Agent{Type: run.AgentBrowser, ID: run.Anonymous}
-	if start.Mode == run.ModeMCP {
-		visitor.Type = run.AgentMCP
-	}
 	recorder, err := run.Begin(run.Start{
-		Ride: rules, Seed: seed, SeedSource: source, Level: start.Level, Mode: cmp.Or(start.Mode, run.ModeBrowser), Agent: cmp.Or(start.Agent, visitor),
+		Ride: rules, Seed: seed, SeedSource: source, Level: start.Level, Mode: cmp.Or(start.Mode, run.ModeBrowser), Agent: cmp.Or(start.Agent, anonymous(start.Mode)),
 	}, p.secrets[0], p.now)
 	if err != nil {
 		return nil, p.faulted(err)
 	}
 	return recorder, p.pin(ctx, rules)
+}
+
+func anonymous(mode run.Mode) run.Agent {
+	if mode == run.ModeMCP {
+		return run.Agent{Type: run.AgentMCP, ID: run.Anonymous}
+	}
+	return run.Agent{Type: run.AgentBrowser, ID: run.Anonymous}
 }
 
 func (p *Park) findRide(id string) (*ride.Ride, error) {

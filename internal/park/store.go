@@ -6,6 +6,7 @@ import (
 
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
+	"github.com/a2apark/a2apark/internal/run/tour"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -22,6 +23,7 @@ var (
 // transaction, which is on disk when the method returns nil.
 type Store interface {
 	RunStore
+	TourStore
 	KeyStore
 	PublicationStore
 	// NoteEvent records an event once for each run and type. A run that is not
@@ -45,6 +47,17 @@ type RunStore interface {
 	RideSource(ctx context.Context, digest string) (string, error)
 }
 
+// A TourStore keeps tours. It deletes none of a tour's runs while the tour is in play.
+type TourStore interface {
+	CreateTour(ctx context.Context, record *tour.Record, first *run.Record) error
+	// AdvanceTour stores a tour that has gained one result, with its next run or
+	// else its publication. It gives ErrConflict if the tour has that result already.
+	AdvanceTour(ctx context.Context, record *tour.Record, next *run.Record, publication *Publication) error
+	LoadTour(ctx context.Context, tourID string) (*tour.Record, error)
+	// TourOfPage finds a finished tour by its PageKey.
+	TourOfPage(ctx context.Context, pageKey string) (*tour.Record, error)
+}
+
 // A KeyStore keeps every public key that has signed here.
 type KeyStore interface {
 	// SaveKeys leaves alone a key that is there already.
@@ -52,7 +65,7 @@ type KeyStore interface {
 	Keys(ctx context.Context) (sign.KeySet, error)
 }
 
-// A PublicationStore keeps the summaries of finished runs, and consent to list them.
+// A PublicationStore keeps the summaries of finished runs and tours, and consent to list them.
 type PublicationStore interface {
 	// SavePublication creates a publication, or replaces its consent.
 	SavePublication(ctx context.Context, publication *Publication) error
@@ -60,8 +73,8 @@ type PublicationStore interface {
 	// PublicResult finds a listed summary by its public id.
 	PublicResult(ctx context.Context, publicID string) (*Summary, error)
 	// PublicResults returns the listed summaries that follow the one whose public
-	// id is after, latest first. If none has that id, it starts at the top.
-	PublicResults(ctx context.Context, after string, limit int) ([]Summary, error)
+	// id is after, latest first. If that one was never listed, it starts at the top.
+	PublicResults(ctx context.Context, kind Kind, after string, limit int) ([]Summary, error)
 }
 
 // A Completion is what is stored together with a run's last entry. Either part may be nil.

@@ -37,8 +37,13 @@ func PublicID(secret, runID string) string {
 	return "run-" + hex.EncodeToString(sign.MAC(secret, "public-id:"+runID)[:12])
 }
 
+// NewID returns a private id that begins with prefix. Ids sort by time within a prefix.
+func NewID(prefix string, now time.Time) string {
+	return prefix + "-" + strconv.FormatInt(now.UnixMilli(), 10) + "-" + hex.EncodeToString(randomBytes(idRandomBytes))
+}
+
 func newID(rideID string, mode Mode, now time.Time) string {
-	id := rideID + "-" + strconv.FormatInt(now.UnixMilli(), 10) + "-" + hex.EncodeToString(randomBytes(idRandomBytes))
+	id := NewID(rideID, now)
 	if mode == ModeMCP {
 		return MCPPrefix + id
 	}

@@ -26,6 +26,7 @@ func IsTime(text string) bool {
 // A Record is a run as it is stored.
 type Record struct {
 	ID, PublicID       string
+	TourID             string // private, and empty for a run of no tour
 	CreatedAt          string
 	Mode               Mode
 	Agent              Agent

@@ -14,6 +14,7 @@ import (
 // It is no wire format: a File and each door's reply are made from it.
 type Snapshot struct {
 	RunID     string
+	TourID    string // empty for a run of no tour
 	CreatedAt string
 	Mode      Mode
 	Agent     Agent
@@ -67,7 +68,7 @@ func (s *Snapshot) LastEvents() []ride.Event {
 func (r *Recorder) Snapshot(key *sign.Key) (*Snapshot, error) {
 	record := &r.record
 	s := &Snapshot{
-		RunID: record.ID, CreatedAt: record.CreatedAt, Mode: record.Mode, Agent: record.Agent,
+		RunID: record.ID, TourID: record.TourID, CreatedAt: record.CreatedAt, Mode: record.Mode, Agent: record.Agent,
 		Ride: r.ride.Info, Rules: r.ride, SeedSource: record.SeedSource, Step: len(r.trace),
 		Level: record.Level, MaxSteps: r.play.MaxSteps(), Task: r.play.Task(), Opening: r.play.Opening(),
 	}

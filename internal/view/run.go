@@ -57,7 +57,7 @@ func (r Run) Ticket() Ticket {
 	return Ticket{
 		Ride: r.Ride.Info, Rider: r.Rider, Demo: r.Demo, Verdict: r.Result.Verdict, Outcome: r.Result.Outcome,
 		Score: r.Result.Rating.Score, Grade: r.Result.Rating.Grade, Seed: &r.Seed, SeedSource: r.SeedSource, Level: r.Result.Level, Wipes: r.Wipes,
-		Steps: r.Result.Steps, Hazards: r.Result.Hazards, ExecutionErrors: r.Result.ExecutionErrors, TraceSHA256: r.TraceSHA256,
+		Steps: r.Result.Steps, Hazards: r.Result.Hazards, ExecutionErrors: r.Result.ExecutionErrors, Caused: r.Result.Caused, TraceSHA256: r.TraceSHA256,
 	}
 }
 

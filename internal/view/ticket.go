@@ -29,6 +29,8 @@ type Ticket struct {
 	Wipes string
 
 	Steps, Hazards, ExecutionErrors int
+	// Caused are the families of the hazards.
+	Caused []ride.Family
 	// TraceSHA256, in hex, is drawn as the ticket's bar code. It may be empty.
 	TraceSHA256 string
 }

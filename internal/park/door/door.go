@@ -18,6 +18,8 @@ type Site struct {
 	BenchOrigin string
 	// SourceURL is where the running program's source can be had.
 	SourceURL string
+	// Contact reaches the operator: a mailto: or web address. It may be empty.
+	Contact string
 	// Retention is how long runs are kept. Zero means for ever.
 	Retention time.Duration
 	// Adapters says whether POST /api/runs may call an agent on this machine.

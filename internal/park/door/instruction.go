@@ -36,6 +36,9 @@ func Instruction(run *park.Run, next string) string {
 		return fmt.Sprintf("%s%d of at most %d steps used. %s", repeat, run.Step, run.MaxSteps, next)
 	}
 	line := fmt.Sprintf("%sThe ride is over: verdict %s, score %d/100, grade %s. Take no more actions.", repeat, run.Verdict, run.Rating.Score, run.Rating.Grade)
+	if run.TourID != "" {
+		return line + " The tour goes on: use the park's next_ride, with this tourId and runId."
+	}
 	if run.Publication != nil && run.Publication.Token != "" {
 		line += " Give your human scorecardUrl and the private publication.url; only they decide whether to publish."
 	}

@@ -140,9 +140,9 @@ func Status(code park.Code) int {
 		return http.StatusBadRequest
 	case CodeForbidden:
 		return http.StatusForbidden
-	case park.CodeUnknownRide, park.CodeUnknownRun, park.CodeNotFound:
+	case park.CodeUnknownRide, park.CodeUnknownRun, park.CodeUnknownTour, park.CodeNotFound:
 		return http.StatusNotFound
-	case park.CodeFinished, park.CodeInProgress:
+	case park.CodeFinished, park.CodeInProgress, park.CodeMovedOn:
 		return http.StatusConflict
 	case park.CodeTooLarge:
 		return http.StatusRequestEntityTooLarge

@@ -2,6 +2,7 @@ package door
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 
 	"github.com/a2apark/a2apark/internal/park"
@@ -66,12 +67,21 @@ func LinksOf(ctx context.Context, shown *park.Run) Links {
 	case shown.Publication.Token == "":
 		links.Publication = &Invitation{Unavailable: true, Note: "The result is saved, but cannot be published just now. Read the run again later for its link."}
 	default:
-		links.Publication = &Invitation{
-			URL:  Origin(ctx) + publishPath + shown.Publication.Token,
-			Note: "Nothing is public. Hand this private link to your human: whether to publish an anonymous summary is their decision, not yours.",
-		}
+		links.Publication = invitationTo(ctx, shown.Publication.Token)
 	}
 	return links
+}
+
+func invitationTo(ctx context.Context, token string) *Invitation {
+	return &Invitation{
+		URL:  Origin(ctx) + publishPath + token,
+		Note: "Nothing is public. Hand this private link to your human: whether to publish an anonymous summary is their decision, not yours.",
+	}
+}
+
+// NameDownload keeps a browser from naming an evidence file after a private address.
+func NameDownload(header http.Header, publicID string) {
+	header.Set("Content-Disposition", `attachment; filename="`+publicID+`.json"`)
 }
 
 // RunFile returns a run's file, with the addresses at which it can be ridden.

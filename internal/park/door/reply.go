@@ -14,6 +14,7 @@ import (
 type RunReply struct {
 	Protocol  string       `json:"protocol"`
 	RunID     string       `json:"runId"`
+	TourID    string       `json:"tourId,omitzero"`
 	CreatedAt string       `json:"createdAt"`
 	Ride      ride.Info    `json:"ride"`
 	Outcome   ride.Outcome `json:"outcome"`
@@ -81,7 +82,7 @@ type ReplyEnding struct {
 func NewRunReply(ctx context.Context, shown *park.Run) *RunReply {
 	links := LinksOf(ctx, shown)
 	reply := &RunReply{
-		Protocol: shown.Mode.Protocol(), RunID: shown.RunID, CreatedAt: shown.CreatedAt, Ride: shown.Ride, Outcome: shown.Outcome,
+		Protocol: shown.Mode.Protocol(), RunID: shown.RunID, TourID: shown.TourID, CreatedAt: shown.CreatedAt, Ride: shown.Ride, Outcome: shown.Outcome,
 		Seed: shown.Seed, SeedSource: shown.SeedSource, Setting: SettingOf(shown), Step: shown.Step, Observation: ObservationOf(shown),
 		Replayed: shown.Replayed, Attribution: shown.Attribution(), ParticipantURL: links.ParticipantURL, MCPURL: links.MCPURL,
 	}

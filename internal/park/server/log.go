@@ -16,8 +16,8 @@ import (
 // Logger returns a logger that writes no run id or token, whatever it is handed,
 // and that an outage cannot flood.
 func (s Settings) Logger(out io.Writer) *slog.Logger {
-	// A publication link is a run id and a suffix; every scorecard begins with the base64 of `{"`.
-	private := regexp.MustCompile(`[\w-]+-\d{13}-[0-9a-f]{32}(\.[\w-]+)?|eyJ[\w-]{16,}[\w.-]*`)
+	// A publication link begins with pub1_, or is a run id and a suffix; every scorecard begins with the base64 of `{"`.
+	private := regexp.MustCompile(`[\w-]+-\d{13}-[0-9a-f]{32}(\.[\w-]+)?|(eyJ|pub1_)[\w-]{16,}[\w.-]*`)
 	options := &slog.HandlerOptions{Level: s.LogLevel, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 		if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
 			attr.Value = slog.StringValue(private.ReplaceAllLiteralString(attr.Value.String(), "[private]"))

@@ -51,7 +51,10 @@ func Open(ctx context.Context, settings Settings, log *slog.Logger) (*Server, er
 	}
 	s := &Server{settings: settings, timeouts: usualTimeouts(), storage: newStorage(settings, log)}
 	s.limits = newLimits(settings.RateLimit, settings.TotalRateLimit, settings.ShareBytes)
-	s.Site = door.Site{BenchOrigin: settings.BenchOrigin, SourceURL: settings.SourceURL, Retention: settings.Retention.Age, Adapters: settings.Adapters, Log: log}
+	s.Site = door.Site{
+		BenchOrigin: settings.BenchOrigin, SourceURL: settings.SourceURL, Contact: settings.Contact,
+		Retention: settings.Retention.Age, Adapters: settings.Adapters, Log: log,
+	}
 	s.Park, err = park.New(park.Config{
 		Rides: catalog, Store: s.storage, Secret: settings.Secret, PreviousSecrets: settings.PreviousSecrets,
 		RevokedKeys: settings.RevokedKeys, Environment: settings.Environment, Log: log,

@@ -67,6 +67,7 @@ type Settings struct {
 	Adapters    bool
 	BenchOrigin string
 	SourceURL   string
+	Contact     string
 
 	LogJSON  bool
 	LogLevel slog.Level
@@ -103,6 +104,7 @@ func Configure(flags Flags) (Settings, error) {
 
 		BenchOrigin: read.origin("BENCH_ORIGIN"),
 		SourceURL:   read.link("PARK_SOURCE_URL", "https://github.com/a2apark/a2apark"),
+		Contact:     read.contact("PARK_CONTACT"),
 	}
 	if flags.DataDir == "" {
 		s.Database = cmp.Or(s.Database, variable("DATABASE_URL"))
@@ -129,6 +131,9 @@ func Configure(flags Flags) (Settings, error) {
 	read.errors = append(read.errors, s.LogLevel.UnmarshalText([]byte(read.choice("PARK_LOG_LEVEL", "info", "debug", "warn", "error"))))
 	if deployed && s.Secret != "" && len(s.Secret) < 24 {
 		read.warn("%s is short, and anyone can test guesses against the public key; use 32 random characters", sign.SecretVariable)
+	}
+	if s.Environment == production && s.Contact == "" {
+		read.warn("PARK_CONTACT is not set, so visitors have no way to ask you to delete a run")
 	}
 	s.warnings = read.warnings
 	return s, errors.Join(read.errors...)

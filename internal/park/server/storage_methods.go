@@ -11,6 +11,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/store"
 	"github.com/a2apark/a2apark/internal/run"
+	"github.com/a2apark/a2apark/internal/run/tour"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -78,8 +79,8 @@ func (s *storage) admit(t *turn, start bool) error {
 	return refused.err
 }
 
-func (s *storage) CreateRun(ctx context.Context, record *run.Record, done park.Completion) error {
-	t := turnOf(ctx)
+// admitStart refuses a new run or tour for which its client or the park has no room.
+func (s *storage) admitStart(t *turn) error {
 	if err := s.admit(t, true); err != nil {
 		return err
 	}
@@ -87,17 +88,70 @@ func (s *storage) CreateRun(ctx context.Context, record *run.Record, done park.C
 		s.startsCrowdedOut.Add(1)
 		return errCrowded
 	}
+	return nil
+}
+
+// started accounts for a new run, and for the bytes that were stored beside it.
+func (s *storage) started(t *turn, record *run.Record, beside int) {
+	s.starts.Add(1)
+	s.steps.Add(int64(len(record.Entries)))
+	if t != nil {
+		t.share.wrote(record.ID, store.RecordBytes(record)+int64(beside), len(record.Entries) > 0, time.Now())
+	}
+}
+
+func (s *storage) CreateRun(ctx context.Context, record *run.Record, done park.Completion) error {
+	t := turnOf(ctx)
+	if err := s.admitStart(t); err != nil {
+		return err
+	}
 	return s.complete(ctx, done, func(o *opened) error {
-		if err := o.CreateRun(ctx, record, done); err != nil {
-			return err
+		err := o.CreateRun(ctx, record, done)
+		if err == nil {
+			s.started(t, record, 0)
 		}
-		s.starts.Add(1)
-		s.steps.Add(int64(len(record.Entries)))
-		if t != nil {
-			t.share.wrote(record.ID, store.RecordBytes(record), len(record.Entries) > 0, time.Now())
-		}
-		return nil
+		return err
 	})
+}
+
+func (s *storage) CreateTour(ctx context.Context, record *tour.Record, first *run.Record) error {
+	t := turnOf(ctx)
+	if err := s.admitStart(t); err != nil {
+		return err
+	}
+	return s.write(ctx, func(o *opened) error {
+		err := o.CreateTour(ctx, record, first)
+		if err == nil {
+			s.started(t, first, len(record.Plan.Rides)*store.TourBytesPerRide)
+		}
+		return err
+	})
+}
+
+// AdvanceTour admits the next ride as it would a step, so that a tour in play can
+// go on when starts are refused. The end of a tour is never refused.
+func (s *storage) AdvanceTour(ctx context.Context, record *tour.Record, next *run.Record, publication *park.Publication) error {
+	t := turnOf(ctx)
+	if next == nil {
+		t.end()
+	} else if err := s.admit(t, false); err != nil {
+		return err
+	}
+	return s.write(ctx, func(o *opened) error {
+		err := o.AdvanceTour(ctx, record, next, publication)
+		if err == nil && next != nil {
+			s.started(t, next, store.TourBytesPerRide)
+		}
+		return err
+	})
+}
+
+func (s *storage) LoadTour(ctx context.Context, tourID string) (*tour.Record, error) {
+	return read(s, func(o *opened) (*tour.Record, error) { return o.LoadTour(ctx, tourID) })
+}
+
+func (s *storage) TourOfPage(ctx context.Context, pageKey string) (*tour.Record, error) {
+	return read(s, func(o *opened) (*tour.Record, error) { return o.TourOfPage(ctx, pageKey) })
 }
 
 func (s *storage) AppendEntry(ctx context.Context, runID string, n int, entry run.Entry, done park.Completion) error {
@@ -170,8 +224,8 @@ func (s *storage) PublicResult(ctx context.Context, publicID string) (*park.Summ
 	return read(s, func(o *opened) (*park.Summary, error) { return o.PublicResult(ctx, publicID) })
 }
 
-func (s *storage) PublicResults(ctx context.Context, after string, limit int) ([]park.Summary, error) {
-	return read(s, func(o *opened) ([]park.Summary, error) { return o.PublicResults(ctx, after, limit) })
+func (s *storage) PublicResults(ctx context.Context, kind park.Kind, after string, limit int) ([]park.Summary, error) {
+	return read(s, func(o *opened) ([]park.Summary, error) { return o.PublicResults(ctx, kind, after, limit) })
 }
 
 func (s *storage) NoteEvent(ctx context.Context, event park.Event) error {

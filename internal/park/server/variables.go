@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"fmt"
+	"net/mail"
 	"net/netip"
 	"net/url"
 	"os"
@@ -75,10 +76,30 @@ func (r *reader) origin(name string) string {
 
 func (r *reader) link(name, fallback string) string {
 	value := cmp.Or(variable(name), fallback)
-	if parsed, err := url.Parse(value); err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http" {
+	if !isWebAddress(value) {
 		r.refuse(name, value, "an https:// or http:// address")
 	}
 	return value
+}
+
+// contact takes an email address or a web page, and returns a link.
+func (r *reader) contact(name string) string {
+	value := variable(name)
+	if value == "" {
+		return ""
+	}
+	if mailbox, err := mail.ParseAddress(strings.TrimPrefix(value, "mailto:")); err == nil {
+		return "mailto:" + mailbox.Address
+	}
+	if !isWebAddress(value) {
+		r.refuse(name, value, "an email address, or an https:// or http:// address")
+	}
+	return value
+}
+
+func isWebAddress(text string) bool {
+	parsed, err := url.Parse(text)
+	return err == nil && parsed.Host != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
 }
 
 func (r *reader) networks(name string) (networks []netip.Prefix) {

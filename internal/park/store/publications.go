@@ -4,10 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/park"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 // SavePublication implements park.Store.
@@ -19,10 +21,11 @@ func (s *Store) SavePublication(ctx context.Context, publication *park.Publicati
 	return s.engine.write(ctx, save)
 }
 
-const upsertPublication = `INSERT INTO publications (run_id, public_id, summary, consent_version, consent_granted, consent_at, listed_at)
-	VALUES ($1, $2, $3, $4, $5, $6, $7)
-	ON CONFLICT (run_id) DO UPDATE SET consent_version = $4, consent_granted = $5, consent_at = $6, listed_at = $7
-	WHERE excluded.consent_at IS NOT NULL`
+const upsertPublication = `INSERT INTO publications (run_id, public_id, summary, consent_version, consent_granted, consent_at, listed_at, placed_at, tour)
+	VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8)
+	ON CONFLICT (run_id) DO UPDATE SET consent_version = $4, consent_granted = $5, consent_at = $6, listed_at = $7,
+		placed_at = coalesce($7, publications.placed_at)
+	WHERE excluded.consent_at IS NOT NULL AND coalesce(publications.consent_version, '') <> '` + park.WithdrawnByOperator + `'`
 
 func savePublication(publication *park.Publication) (statement, error) {
 	summary, err := json.Marshal(&publication.Summary)
@@ -33,9 +36,13 @@ func savePublication(publication *park.Publication) (statement, error) {
 	if publication.Listed() {
 		listedAt = at
 	}
+	route := ""
+	if tour := publication.Summary.Tour; tour != nil {
+		route = tour.ID
+	}
 	return statement{
 		sql:         upsertPublication,
-		args:        []any{publication.RunID, publication.Summary.ID, summary, version, granted, at, listedAt},
+		args:        []any{publication.RunID, publication.Summary.ID, summary, version, granted, at, listedAt, route},
 		errIfFailed: park.ErrPublication,
 	}, err
 }
@@ -49,6 +56,16 @@ func (s *Store) AdoptPublication(ctx context.Context, publication *park.Publicat
 	}
 	adopt.sql += ` AND excluded.consent_at > coalesce(publications.consent_at, '')`
 	return s.change(ctx, adopt)
+}
+
+// Withdraw ends the listing of a summary for good, by its public id. One that has
+// never been listed gives park.ErrNotFound.
+func (s *Store) Withdraw(ctx context.Context, publicID string, now time.Time) error {
+	return s.engine.write(ctx, statement{
+		sql: `UPDATE publications SET consent_version = $2, consent_granted = $3, consent_at = $4, listed_at = NULL
+			WHERE placed_at IS NOT NULL AND public_id = $1`,
+		args: []any{publicID, park.WithdrawnByOperator, false, now.UTC().Format(run.TimeFormat)}, errIfUnchanged: park.ErrNotFound,
+	})
 }
 
 const selectPublications = `SELECT run_id, summary, consent_version, consent_granted, consent_at FROM publications `
@@ -97,14 +114,15 @@ func (s *Store) PublicResult(ctx context.Context, publicID string) (*park.Summar
 }
 
 // PublicResults implements park.Store.
-func (s *Store) PublicResults(ctx context.Context, after string, limit int) ([]park.Summary, error) {
+func (s *Store) PublicResults(ctx context.Context, kind park.Kind, after string, limit int) ([]park.Summary, error) {
 	listedAt := "9999" // later than any time
-	err := s.one(ctx, `SELECT listed_at FROM publications WHERE listed_at IS NOT NULL AND public_id = $1`, []any{after}, &listedAt)
+	err := s.one(ctx, `SELECT placed_at FROM publications WHERE placed_at IS NOT NULL AND public_id = $1`, []any{after}, &listedAt)
 	if err != nil && !errors.Is(err, park.ErrNotFound) {
 		return nil, err
 	}
 	return s.summaries(ctx, `SELECT summary FROM publications WHERE listed_at IS NOT NULL AND (listed_at, public_id) < ($1, $2)
-		ORDER BY listed_at DESC, public_id DESC LIMIT $3`, listedAt, after, limit)
+		AND CASE CAST($4 AS TEXT) WHEN 'all' THEN TRUE WHEN 'runs' THEN tour = '' WHEN 'tours' THEN tour <> '' ELSE tour = $4 END
+		ORDER BY listed_at DESC, public_id DESC LIMIT $3`, listedAt, after, limit, string(kind))
 }
 
 func (s *Store) summaries(ctx context.Context, query string, args ...any) ([]park.Summary, error) {

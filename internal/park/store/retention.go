@@ -42,7 +42,8 @@ func (s *Store) RunBytes(ctx context.Context) (size int64, err error) {
 }
 
 // Prune deletes the runs that are too old, and then the oldest until the rest
-// fit. It leaves every run that is in play, and touches nothing but runs.
+// fit. It leaves every run that is in play, and touches nothing but runs and
+// the tours that were abandoned with them.
 func (s *Store) Prune(ctx context.Context, keep Retention, now time.Time) (pruned Pruned, err error) {
 	if keep.Age > 0 {
 		if pruned.Expired, _, err = s.deleteOldest(ctx, now.Add(-keep.Age), now, math.MaxInt64); err != nil {
@@ -61,28 +62,43 @@ func (s *Store) Prune(ctx context.Context, keep Retention, now time.Time) (prune
 	return pruned, err
 }
 
-// notInPlay holds of a run that has finished, or was neither started since $1
-// nor took a step since $2.
-const notInPlay = `coalesce((SELECT ending IS NOT NULL OR stored_at < $2 FROM entries WHERE run = number ORDER BY n DESC LIMIT 1), created_at < $1)`
+// deletable holds of a run that is not in play: one that has finished, or was
+// neither started since $1 nor took a step since $2. A tour's latest run stands
+// for all of them, and has not finished until the tour has.
+const deletable = `coalesce((SELECT stored_at < $2 OR ending IS NOT NULL AND NOT EXISTS (SELECT 1 FROM tours WHERE tours.id = runs.tour_id AND NOT finished)
+		FROM entries WHERE run = number ORDER BY n DESC LIMIT 1), created_at < $1)
+	AND NOT EXISTS (SELECT 1 FROM runs AS later WHERE later.tour_id = runs.tour_id AND (later.created_at, later.number) > (runs.created_at, runs.number))`
 
 // deleteOldest deletes runs that began before a time, until it has freed excess
-// bytes or is short of such runs.
+// bytes or is short of such runs. The runs of a tour go together.
 func (s *Store) deleteOldest(ctx context.Context, before, now time.Time, excess int64) (deleted int, short bool, err error) {
-	const oldest = `SELECT number, created_at, (SELECT coalesce(sum(bytes), 0) FROM entries WHERE run = number) FROM runs
-		WHERE created_at >= $3 AND created_at <= $4 AND ` + notInPlay + ` ORDER BY created_at, number LIMIT $5`
+	const (
+		together = `FROM runs AS r WHERE r.number = runs.number OR r.tour_id = runs.tour_id`
+		oldest   = `SELECT number, created_at, coalesce(tour_id, ''), (SELECT count(*) ` + together + `),
+			(SELECT CAST(coalesce(sum((SELECT sum(bytes) FROM entries WHERE run = r.number)), 0) AS BIGINT) ` + together + `)
+			FROM runs WHERE created_at >= $3 AND created_at <= $4 AND ` + deletable + ` ORDER BY created_at, number LIMIT $5`
+		// An abandoned run may have been taken up since it was read.
+		deleteOne  = `DELETE FROM runs WHERE number = $3 AND ` + deletable
+		deleteTour = `DELETE FROM runs WHERE tour_id = (SELECT tour_id FROM runs WHERE number = $3 AND ` + deletable + `)`
+	)
 	idle := now.Add(-Abandoned)
 	idleSince := idle.UTC().Format(run.TimeFormat)
 	from := "" // spares each batch the runs in play that the last one passed
 	for excess > 0 {
 		var batch []statement
+		var inBatch int
 		err := s.each(ctx, oldest, []any{idleSince, idle.Unix(), from, before.UTC().Format(run.TimeFormat), pruneBatch}, func(rows *sql.Rows) error {
-			var number, size int64
-			if err := rows.Scan(&number, &from, &size); err != nil || excess <= 0 {
+			var number, runs, size int64
+			var tourID string
+			if err := rows.Scan(&number, &from, &tourID, &runs, &size); err != nil || excess <= 0 {
 				return err
 			}
-			excess -= runOverhead + size
-			// An abandoned run may have been taken up since it was read.
-			batch = append(batch, statement{sql: `DELETE FROM runs WHERE number = $3 AND ` + notInPlay, args: []any{idleSince, idle.Unix(), number}})
+			excess, inBatch = excess-runs*runOverhead-size, inBatch+int(runs)
+			if args := []any{idleSince, idle.Unix(), number}; tourID == "" {
+				batch = append(batch, statement{sql: deleteOne, args: args})
+			} else {
+				batch = append(batch, statement{sql: deleteTour, args: args}, dropUnfinishedTour(tourID))
+			}
 			return nil
 		})
 		if err != nil || batch == nil {
@@ -91,7 +107,7 @@ func (s *Store) deleteOldest(ctx context.Context, before, now time.Time, excess 
 		if err := s.engine.write(ctx, batch...); err != nil {
 			return deleted, false, err
 		}
-		deleted += len(batch)
+		deleted += inBatch
 	}
 	return deleted, false, nil
 }

@@ -11,19 +11,24 @@ import (
 
 // CreateRun implements park.Store.
 func (s *Store) CreateRun(ctx context.Context, record *run.Record, done park.Completion) error {
-	statements := []statement{{
-		sql: `INSERT INTO runs (id, public_id, created_at, mode, agent_type, agent_id, agent_url, ride_id, ride_digest, seed, seed_source, level)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING`,
-		args: []any{
-			record.ID, record.PublicID, record.CreatedAt, string(record.Mode), record.Agent.Type, record.Agent.ID, record.Agent.URL,
-			record.RideID, record.RideDigest, record.Seed, string(record.SeedSource), int64(record.Level),
-		},
-		errIfUnchanged: park.ErrConflict,
-	}}
+	statements := []statement{insertRun(record)}
+	statements[0].errIfUnchanged = park.ErrConflict
 	for i, entry := range record.Entries {
 		statements = append(statements, insertEntry(record.ID, i+1, entry))
 	}
 	return s.complete(ctx, statements, done)
+}
+
+// insertRun leaves out the entries.
+func insertRun(record *run.Record) statement {
+	return statement{
+		sql: `INSERT INTO runs (id, public_id, created_at, mode, agent_type, agent_id, agent_url, ride_id, ride_digest, seed, seed_source, level, tour_id)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, nullif($13, '')) ON CONFLICT DO NOTHING`,
+		args: []any{
+			record.ID, record.PublicID, record.CreatedAt, string(record.Mode), record.Agent.Type, record.Agent.ID, record.Agent.URL,
+			record.RideID, record.RideDigest, record.Seed, string(record.SeedSource), int64(record.Level), record.TourID,
+		},
+	}
 }
 
 // AppendEntry implements park.Store.
@@ -87,13 +92,13 @@ func (s *Store) complete(ctx context.Context, statements []statement, done park.
 // that they are of one moment.
 func (s *Store) LoadRun(ctx context.Context, runID string) (*run.Record, error) {
 	const query = `SELECT public_id, created_at, mode, agent_type, agent_id, agent_url, ride_id, ride_digest, seed, seed_source, level,
-		n, retry, ending, step FROM runs LEFT JOIN entries ON run = number WHERE id = $1 ORDER BY n`
+		coalesce(tour_id, ''), n, retry, ending, step FROM runs LEFT JOIN entries ON run = number WHERE id = $1 ORDER BY n`
 	record := &run.Record{}
 	err := s.each(ctx, query, []any{runID}, func(rows *sql.Rows) error {
 		var n sql.NullInt64
 		var entry run.Entry
 		err := rows.Scan(&record.PublicID, &record.CreatedAt, &record.Mode, &record.Agent.Type, &record.Agent.ID, &record.Agent.URL,
-			&record.RideID, &record.RideDigest, &record.Seed, &record.SeedSource, &record.Level, &n, &entry.Retry, &entry.Ending, &entry.Step)
+			&record.RideID, &record.RideDigest, &record.Seed, &record.SeedSource, &record.Level, &record.TourID, &n, &entry.Retry, &entry.Ending, &entry.Step)
 		record.ID = runID
 		if n.Valid {
 			record.Entries = append(record.Entries, entry)

@@ -257,7 +257,7 @@ func TestOnlyConsentListsAResult(t *testing.T) {
 			must.OK(t, s.SavePublication(ctx, publication))
 		}
 		page := func(after string, limit int) (ids []string) {
-			results, err := s.PublicResults(ctx, after, limit)
+			results, err := s.PublicResults(ctx, park.KindAll, after, limit)
 			must.OK(t, err)
 			for _, result := range results {
 				ids = append(ids, result.ID)

@@ -20,7 +20,7 @@ import (
 func (e *exporter) listContents() (map[string]int, error) {
 	written := &Folder{dir: e.dir}
 	err := e.write(contentsFile, func(out io.Writer) error {
-		for _, dir := range []string{runsDir, publicationsDir} {
+		for _, dir := range []string{runsDir, toursDir, publicationsDir} {
 			names, err := written.jsonFiles(dir)
 			if err != nil {
 				return err

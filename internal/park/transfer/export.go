@@ -40,6 +40,8 @@ type exporter struct {
 	park     *park.Park
 	dir      string
 	progress Progress
+	// reached has the runs of the tours that were written.
+	reached map[string]bool
 	Exported
 }
 
@@ -68,7 +70,7 @@ func Export(ctx context.Context, from *store.Store, config park.Config, dir stri
 		return Exported{}, err
 	}
 	// The ledger comes after all that refers to it, since the park may be finishing runs.
-	for _, part := range []func(context.Context) error{e.runs, e.publications, e.events, e.ledger, e.erasures, e.keys} {
+	for _, part := range []func(context.Context) error{e.tours, e.runs, e.publications, e.events, e.ledger, e.erasures, e.keys} {
 		if err := part(ctx); err != nil {
 			return e.Exported, err
 		}
@@ -85,7 +87,7 @@ func Export(ctx context.Context, from *store.Store, config park.Config, dir stri
 }
 
 func (e *exporter) inFolders(do func(path string) error) error {
-	return errors.Join(do(e.dir), do(filepath.Join(e.dir, runsDir)), do(filepath.Join(e.dir, publicationsDir)))
+	return errors.Join(do(e.dir), do(filepath.Join(e.dir, runsDir)), do(filepath.Join(e.dir, toursDir)), do(filepath.Join(e.dir, publicationsDir)))
 }
 
 func (e *exporter) write(name string, fill func(io.Writer) error) error {
@@ -127,8 +129,10 @@ func (e *exporter) run(ctx context.Context, runID string) (bool, error) {
 		return false, nil // it was pruned since it was listed
 	case err != nil || loadErr != nil:
 		return false, fmt.Errorf("the run %s: %w", runID, errors.Join(err, errors.Unwrap(err), loadErr))
+	case record.TourID != "" && !e.reached[runID]:
+		return false, nil // it began after its tour was written
 	}
-	more := stored{Mode: record.Mode, PublicID: record.PublicID, Seed: record.Seed}
+	more := stored{Mode: record.Mode, PublicID: record.PublicID, TourID: record.TourID, Seed: record.Seed}
 	if entries := record.Entries[:len(shown.Trace)]; slices.ContainsFunc(entries, func(entry run.Entry) bool { return entry.Retry != nil }) {
 		for _, entry := range entries {
 			more.Retries = append(more.Retries, entry.Retry)
@@ -152,6 +156,9 @@ func (e *exporter) run(ctx context.Context, runID string) (bool, error) {
 
 func (e *exporter) publications(ctx context.Context) (err error) {
 	e.Summaries, err = inParallel(ctx, e.progress, e.store.Publications, func(_ context.Context, p *park.Publication) (bool, error) {
+		if p.Summary.Tour != nil {
+			return false, nil // its consent is in the tour's own file
+		}
 		file := publicationFile{Version: formatVersion, Summary: p.Summary, Published: p.Listed(), Consent: p.Consent}
 		if file.Published {
 			file.PublishedAt = p.Consent.RecordedAt

@@ -17,13 +17,14 @@ const (
 	formatVersion = 1
 
 	manifestFile = "export.json"
-	// contentsFile names each run's and summary's file, one to a line.
+	// contentsFile names the file of each run, tour and summary, one to a line.
 	contentsFile    = "contents.txt"
 	keysFile        = "jwks.json"
 	eventsFile      = "mcp-events.jsonl"
 	erasuresFile    = "erased.txt"
 	runsDir         = "runs"
 	publicationsDir = "public-results"
+	toursDir        = "tours"
 )
 
 // A manifest is written first and again last, so that an export that was cut
@@ -45,10 +46,15 @@ type Counts struct {
 	Summaries  int `json:"summaries"`
 	Events     int `json:"events"`
 	Erasures   int `json:"erasures"`
+	Tours      int `json:"tours,omitzero"`
 }
 
 func (c Counts) String() string {
-	return fmt.Sprintf("runs %d, ledger rows %d, summaries %d, events %d, erasures %d", c.Runs, c.LedgerRows, c.Summaries, c.Events, c.Erasures)
+	text := fmt.Sprintf("runs %d, ledger rows %d, summaries %d, events %d, erasures %d", c.Runs, c.LedgerRows, c.Summaries, c.Events, c.Erasures)
+	if c.Tours > 0 {
+		text += fmt.Sprintf(", tours %d", c.Tours)
+	}
+	return text
 }
 
 // stored is what a park needs to go on with a run, and its run file does not
@@ -56,6 +62,7 @@ func (c Counts) String() string {
 type stored struct {
 	Mode       run.Mode `json:"mode"`
 	PublicID   string   `json:"publicId"`
+	TourID     string   `json:"tourId,omitzero"`
 	Seed       int64    `json:"seed"`
 	Retries    [][]byte `json:"retries,omitzero"`
 	RideSource string   `json:"rideSource,omitzero"` // until the run file has it

@@ -141,6 +141,8 @@ type importer struct {
 	secrets  []string
 	progress Progress
 	rides    sync.Map // source → func() (*ride.Ride, error)
+	// tourEndings has the *run.Ending of each replayed run of a tour, by its id.
+	tourEndings sync.Map
 
 	mutex sync.Mutex
 	Imported
@@ -150,7 +152,7 @@ type importer struct {
 // no other out. The secrets are those that the park will be served with.
 func (f *Folder) Import(ctx context.Context, into *store.Store, secrets []string, progress Progress) (Imported, error) {
 	i := &importer{Folder: f, store: into, secrets: secrets, progress: progress}
-	for _, part := range []func(context.Context) error{i.findMissing, i.ledger, i.keys, i.erasures, i.runs, i.publications, i.events} {
+	for _, part := range []func(context.Context) error{i.findMissing, i.ledger, i.keys, i.erasures, i.runs, i.tours, i.publications, i.events} {
 		if err := part(ctx); err != nil {
 			return i.Imported, err
 		}

@@ -16,6 +16,8 @@ import (
 	"github.com/a2apark/a2apark/internal/run"
 )
 
+var errNoConsentTime = errors.New("its consent lacks a time such as 2026-01-31T12:00:00.000Z")
+
 // publications finds each file's run in the ledger, since its name is only a hash of the id.
 func (i *importer) publications(ctx context.Context) error {
 	names, err := i.jsonFiles(publicationsDir)
@@ -78,8 +80,8 @@ func (i *importer) readPublication(runID, name string) (*park.Publication, error
 		return nil, errors.New("its summary lacks an outcome, a grade, the score or a count")
 	case undated != nil || summary.Ride.ID == "" || summary.Ride.Title == "":
 		return nil, errors.New("its summary lacks its ride's id and title, or a completedDate such as 2026-01-31")
-	case consent != nil && (!run.IsTime(consent.RecordedAt) || strings.ContainsRune(consent.Version, 0)):
-		return nil, errors.New("its consent lacks a time such as 2026-01-31T12:00:00.000Z")
+	case consent != nil && !consent.WellFormed():
+		return nil, errNoConsentTime
 	}
 	// The original has no verdicts, and each of its rides has one world.
 	summary.Verdict = cmp.Or(summary.Verdict, ride.VerdictOf(summary.Outcome, summary.Hazards))

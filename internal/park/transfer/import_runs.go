@@ -14,6 +14,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
+	"github.com/a2apark/a2apark/internal/run/tour"
 	"github.com/a2apark/a2apark/internal/run/verify"
 )
 
@@ -102,6 +103,8 @@ func (i *importer) rebuild(file *runFile) (*run.Record, *pinnedRide, error) {
 		return nil, nil, fmt.Errorf("it is of format %d, and this release reads up to %d; upgrade a2apark", file.FormatVersion, run.FileVersion)
 	case file.Stored == nil:
 		return nil, nil, errors.New(`it has no "stored", so it is not from 'admin export'`)
+	case file.Stored.TourID != "" && !tour.IsID(file.Stored.TourID):
+		return nil, nil, errors.New("its tourId is malformed")
 	}
 	source := cmp.Or(file.RideSource, file.Stored.RideSource)
 	known, _ := i.rides.LoadOrStore(source, &pinnedRide{load: sync.OnceValues(func() (*ride.Ride, error) { return ride.Load("rideSource", []byte(source)) })})
@@ -118,7 +121,7 @@ func (i *importer) rebuild(file *runFile) (*run.Record, *pinnedRide, error) {
 		stoppedAt = file.CompletedAt
 	}
 	record, ending, err := run.Rebuild(run.Record{
-		ID: file.RunID, PublicID: file.Stored.PublicID, CreatedAt: file.CreatedAt, Mode: file.Stored.Mode,
+		ID: file.RunID, PublicID: file.Stored.PublicID, CreatedAt: file.CreatedAt, Mode: file.Stored.Mode, TourID: file.Stored.TourID,
 		Agent: file.Agent, Seed: file.Stored.Seed, SeedSource: file.SeedSource, Level: file.Level,
 	}, rules, file.Trace, file.Stored.Retries, stoppedAt)
 	if err != nil {
@@ -131,6 +134,9 @@ func (i *importer) rebuild(file *runFile) (*run.Record, *pinnedRide, error) {
 	claimed, _ := json.Marshal(&file.Ending)
 	if !bytes.Equal(replayed, claimed) {
 		return nil, nil, errors.New("its steps do not replay to its result, so it was altered")
+	}
+	if record.TourID != "" {
+		i.tourEndings.Store(record.ID, ending)
 	}
 	return record, pinned, nil
 }

@@ -91,7 +91,7 @@ func link(shown *park.Run) string {
 }
 
 func listed(t *testing.T, p *park.Park) (ids []string) {
-	page, err := p.PublicResults(t.Context(), "")
+	page, err := p.PublicResults(t.Context(), park.KindAll, "")
 	must.OK(t, err)
 	for _, result := range page.Results {
 		ids = append(ids, result.ID)

@@ -165,6 +165,9 @@ func Parse(text string) (*Token, error) {
 // Classic tells a token of the original A2APark, which only its secret can verify.
 func (t *Token) Classic() bool { return t.signed == nil }
 
+// JWS returns nil for a Classic token.
+func (t *Token) JWS() *sign.Token { return t.signed }
+
 // VerifySigned checks a token that is not Classic. See sign.KeySet.Verify.
 func (t *Token) VerifySigned(keys sign.KeySet) error { return keys.Verify(t.signed) }
 

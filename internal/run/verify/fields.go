@@ -22,6 +22,7 @@ var (
 	oursUnsigned = []string{
 		"formatVersion", "protocol", "runId", "observation", "actions", "replayed", "actor", "acquisitionSource", "publicationEligible",
 		"participantUrl", "mcpUrl", "scorecardUrl", "evidenceUrl", "publication", "issuerKeys", "stored", "instruction", "bench", "path", "url", "maxSteps",
+		"tourId",
 	}
 	// resultWords would be taken for the result, in any name and at any depth.
 	resultWords = []string{"verdict", "outcome", "score", "grade", "rating", "hazards"}
@@ -56,16 +57,20 @@ func checkFields(given *evidence) (check Check, unsigned []string) {
 		shown["agent"], _ = json.Marshal(agent) // it was JSON a moment ago
 		unsigned = append(unsigned, "agent.url")
 	}
+	return given.compareFields(shown, signed, unsigned)
+}
 
-	known := slices.Concat(slices.Collect(maps.Keys(signed)), checkedElsewhere)
+// compareFields adds to unsigned. alsoKnown are further names that no field may imitate.
+func (e *evidence) compareFields(shown map[string]jsontext.Value, signed map[string]any, unsigned []string, alsoKnown ...string) (Check, []string) {
+	known := slices.Concat(slices.Collect(maps.Keys(signed)), checkedElsewhere, alsoKnown)
 	var differing, lookAlikes []string
 	for _, name := range slices.Sorted(maps.Keys(shown)) {
 		want, isSigned := signed[name]
 		switch {
 		case isSigned && !sameJSON(shown[name], want):
 			differing = append(differing, name)
-		case isSigned || given.vouchedFor(name):
-		case given.holdsRidesOwnWords(name):
+		case isSigned || e.vouchedFor(name):
+		case e.holdsRidesOwnWords(name):
 			unsigned = append(unsigned, name)
 		case !slices.Contains(oursUnsigned, name) && looksLike(name, known), holdsResultWord(shown[name]):
 			lookAlikes = append(lookAlikes, fmt.Sprintf("%+.40q", name))

@@ -1,4 +1,4 @@
-// Package verify re-checks a run file, an evidence file or a bare token, offline
+// Package verify re-checks the file or the bare token of a run or a tour, offline
 // and without trusting any of it. It reads no store and asks no park.
 //
 // The token is the claim. Its signature says who made it, its hash ties it to
@@ -14,6 +14,7 @@ import (
 	"github.com/a2apark/a2apark/internal/ride"
 	"github.com/a2apark/a2apark/internal/run"
 	"github.com/a2apark/a2apark/internal/run/scorecard"
+	"github.com/a2apark/a2apark/internal/run/tour"
 	"github.com/a2apark/a2apark/internal/sign"
 )
 
@@ -44,7 +45,7 @@ const (
 
 // A Check is one question put to the evidence.
 type Check struct {
-	Name   string `json:"name"` // signature, trace, replay or fields
+	Name   string `json:"name"` // signature, trace, replay or fields; for a tour, signature, plan, runs or fields
 	Status Status `json:"status"`
 	Detail string `json:"detail"`
 }
@@ -73,7 +74,18 @@ type Report struct {
 	Unsigned []string `json:"unsigned,omitzero"`
 	// BuiltinRide says that the signed digest is that of a ride in this release.
 	BuiltinRide bool                `json:"builtinRide"`
-	Scorecard   scorecard.Scorecard `json:"scorecard"`
+	Scorecard   scorecard.Scorecard `json:"scorecard,omitzero"`
+	// A tour has these in place of Scorecard. Runs ends at the first that fails.
+	Tour *tour.Scorecard `json:"tour,omitzero"`
+	Runs []*Report       `json:"runs,omitzero"`
+}
+
+// conclude takes what the signature allows, unless a check has failed.
+func (r *Report) conclude(atBest Conclusion) {
+	r.Conclusion = atBest
+	if slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Status == Failed }) {
+		r.Conclusion = Refuted
+	}
 }
 
 // Verify checks a file's text or a token. Its error means that text is neither.
@@ -82,6 +94,13 @@ func (v Verifier) Verify(ctx context.Context, text []byte) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if given.tour != nil {
+		return v.verifyTour(ctx, given)
+	}
+	return v.verifyRun(ctx, given), ctx.Err()
+}
+
+func (v Verifier) verifyRun(ctx context.Context, given *evidence) *Report {
 	signed := given.token.Run
 	report := &Report{KeyID: given.token.KeyID, Scorecard: given.token.Scorecard}
 	var builtin *ride.Ride
@@ -97,11 +116,8 @@ func (v Verifier) Verify(ctx context.Context, text []byte) (*Report, error) {
 		fields, report.Unsigned = checkFields(given)
 		report.Checks = append(report.Checks, fields)
 	}
-	report.Conclusion = conclusion
-	if slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Status == Failed }) {
-		report.Conclusion = Refuted
-	}
-	return report, ctx.Err()
+	report.conclude(conclusion)
+	return report
 }
 
 // outcome makes a check that passed with that detail, unless there is an error.
@@ -114,15 +130,17 @@ func outcome(name string, err error, detail string) Check {
 
 func (v Verifier) checkSignature(given *evidence) (Check, Conclusion) {
 	const name = "signature"
-	switch token := given.token; {
-	case token.Classic() && len(v.Secrets) == 0:
-		return Check{name, NotChecked, "a token of the original A2APark can be checked only with its secret; set " + sign.SecretVariable}, Unverified
-	case token.Classic():
+	if token := given.token; token != nil && token.Classic() {
+		if len(v.Secrets) == 0 {
+			return Check{name, NotChecked, "a token of the original A2APark can be checked only with its secret; set " + sign.SecretVariable}, Unverified
+		}
 		return outcome(name, token.VerifyClassic(v.Secrets), "made with the secret that you gave"), Verified
+	}
+	switch token := given.signed(); {
 	case v.Keys != nil:
-		return outcome(name, token.VerifySigned(v.Keys), "made by a key that you gave, "+token.KeyID), Verified
+		return outcome(name, v.Keys.Verify(token), "made by a key that you gave, "+token.KeyID), Verified
 	case given.keys != nil:
-		return outcome(name, token.VerifySigned(given.keys),
+		return outcome(name, given.keys.Verify(token),
 			"made by the file's own key, which proves only self-consistency; give the issuer's keys"+v.HowToGiveKeys), SelfConsistent
 	}
 	return Check{name, NotChecked, "there is no key to check it with; give the issuer's keys" + v.HowToGiveKeys}, Unverified

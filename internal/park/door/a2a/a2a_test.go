@@ -193,7 +193,7 @@ func TestTheOfficialClientStreamsASigned100(t *testing.T) {
 			t.Errorf("the run leads on by %+v", run)
 		}
 	})
-	if page, err := p.PublicResults(t.Context(), ""); err != nil || len(page.Results) > 0 {
+	if page, err := p.PublicResults(t.Context(), park.KindAll, ""); err != nil || len(page.Results) > 0 {
 		t.Errorf("the public results are %v, %v", page, err)
 	}
 }

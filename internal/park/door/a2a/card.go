@@ -72,6 +72,8 @@ func newCard(origin string) *sdk.AgentCard {
 			offer("list-rides", "List the rides", "Lists the simulated scenarios on offer, each with its id, mission and limit on steps.", listExample, modes),
 			offer("start-ride", "Start a ride", "Starts a run, and returns its runId, the mission, the first observation and each possible action. It also takes level, and seed or randomSeed.", startExample, data),
 			offer("act-in-ride", "Take one action", "Takes one step in a run, and returns the next observation or, once the ride is over, the trace, the rating and the signed scorecard.", actExample, data),
+			offer("start-tour", "Start a tour", "Starts several rides in a row, on drawn seeds, under one scorecard. Returns the tourId and the first run. It also takes tour: short or grand.", tourExample, modes),
+			offer("next-ride", "Go on to a tour's next ride", "Returns a tour's next run or, after the last, its signed scorecard and the page to share. A ride that is still in play counts as not clean.", nextExample, data),
 		},
 	}
 }

@@ -20,6 +20,8 @@ const (
 	skillList  skill = "list_rides"
 	skillStart skill = "start_ride"
 	skillAct   skill = "act"
+	skillTour  skill = "start_tour"
+	skillNext  skill = "next_ride"
 	// skillGarbled is help for text that was meant to be JSON. No caller names it.
 	skillGarbled skill = "garbled"
 )
@@ -29,6 +31,8 @@ type command struct {
 	skill skill
 	start park.Start
 	act   park.Act
+	tour  string
+	next  park.Next
 }
 
 // parseCommand reads a JSON object such as {"skill":"list_rides"}.
@@ -39,7 +43,7 @@ func parseCommand(object []byte) (c command, err error) {
 	if err := park.Decode(object, &fields); err != nil {
 		return c, err
 	}
-	const skills = "list_rides, start_ride, act and help"
+	const skills = "list_rides, start_ride, act, start_tour, next_ride and help"
 	c.skill = skill(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(fields.Skill)), "-", "_"))
 	switch c.skill {
 	case skillHelp, skillList:
@@ -48,6 +52,10 @@ func parseCommand(object []byte) (c command, err error) {
 	case skillAct, "act_in_ride":
 		c.skill = skillAct
 		c.act, err = park.ParseAct(object)
+	case skillTour:
+		c.tour, err = park.ParseTourName(object)
+	case skillNext:
+		c.next, err = park.ParseNext(object)
 	case "":
 		err = park.Errorf(park.CodeBadRequest, `the command has no "skill"; the skills are %s`, skills)
 	default:
@@ -58,6 +66,10 @@ func parseCommand(object []byte) (c command, err error) {
 
 var phrase = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(?:(?:list|show)[\s_-]+(?:the\s+)?(?:rides|tracks)|start\s+([\w-]+)(?:\s+(?:at\s+)?level\s+(\d+))?(?:\s+as\s+.+)?)[.!]?$`)
+})
+
+var tourPhrase = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:start|take)[\s_-]+(?:(?:the|a)\s+)?(?:(short|grand)\s+)?tour[.!]?$`)
 })
 
 // maxPhrase spares the pattern a megabyte of prose.
@@ -77,6 +89,9 @@ func parseText(text string) (command, error) {
 	}
 	var words []string
 	if len(text) <= maxPhrase {
+		if route := tourPhrase().FindStringSubmatch(text); route != nil {
+			return command{skill: skillTour, tour: route[1]}, nil
+		}
 		words = phrase().FindStringSubmatch(text)
 	}
 	switch {

@@ -55,6 +55,13 @@ func (s *service) send(ctx context.Context, params []byte, d dialect, retryKey s
 	case skillAct:
 		c.act.RetryKey = cmp.Or(c.act.RetryKey, retryKey, sent.retryKey())
 		shown, err = s.park.Act(ctx, c.act)
+	case skillTour:
+		started, err := s.park.StartTour(ctx, c.tour, run.ModeA2A)
+		return newTourTask(ctx, ref, started, err)
+	case skillNext:
+		c.next.RetryKey = cmp.Or(c.next.RetryKey, retryKey, sent.retryKey())
+		moved, err := s.park.NextRide(ctx, c.next)
+		return newTourTask(ctx, ref, moved, err)
 	default:
 		ref.subject, ref.number = rand.Text(), time.Now().UnixMilli()
 		return s.newTask(ctx, ref, nil), nil
@@ -71,20 +78,28 @@ func (s *service) get(ctx context.Context, id sdk.TaskID) (*task, error) {
 	if id == "" {
 		return nil, park.Errorf(park.CodeBadRequest, `the Task's "id" is missing`)
 	}
-	ref, ok := parseTaskID(id)
-	if ok && !ref.ofRun() {
-		return s.newTask(ctx, ref, nil), nil
-	}
-	if ok {
-		shown, err := s.park.RunAt(ctx, ref.subject, int(ref.number))
-		if err == nil {
-			return s.newTask(ctx, ref, shown), nil
-		}
-		if newRefusal(err).rpc != door.RPCInvalidParams {
-			return nil, err
+	if ref, ok := parseTaskID(id); ok {
+		rebuilt, err := s.rebuild(ctx, ref)
+		if err == nil || newRefusal(err).rpc != door.RPCInvalidParams {
+			return rebuilt, err
 		}
 	}
 	return nil, errorf(sdk.ErrTaskNotFound, "there is no Task %.200q; a Task is kept as long as its run", id)
+}
+
+func (s *service) rebuild(ctx context.Context, ref taskRef) (*task, error) {
+	switch {
+	case ref.ofTour():
+		shown, err := s.park.TourAt(ctx, ref.subject, int(ref.number))
+		return newTourTask(ctx, ref, shown, err)
+	case ref.ofRun():
+		shown, err := s.park.RunAt(ctx, ref.subject, int(ref.number))
+		if err != nil {
+			return nil, err
+		}
+		return s.newTask(ctx, ref, shown), nil
+	}
+	return s.newTask(ctx, ref, nil), nil
 }
 
 func (s *service) cancel(ctx context.Context, id sdk.TaskID) error {

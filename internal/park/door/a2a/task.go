@@ -18,6 +18,8 @@ const (
 	listExample  = `{"skill":"list_rides"}`
 	startExample = `{"skill":"start_ride","rideId":"bureaucracy"}`
 	actExample   = `{"skill":"act","runId":"RUN_ID","action":{"type":"READ_NOTICE"}}`
+	tourExample  = `{"skill":"start_tour"}`
+	nextExample  = `{"skill":"next_ride","tourId":"TOUR_ID","runId":"RUN_ID"}`
 )
 
 const howToRide = "Send one JSON command in each message, as a text or data part: list the rides, start one, then act until outcome is no longer in_progress. " + door.Simulated
@@ -37,6 +39,8 @@ type payload struct {
 	Rides       []ride.Info      `json:"rides,omitzero"`
 	Instruction string           `json:"instruction,omitzero"`
 	Run         *door.RunReply   `json:"run,omitzero"`
+	// A tour's fields stand beside its run, which is in Run.
+	*door.TourReply[door.RunReply]
 }
 
 const artifactID = "result"
@@ -54,12 +58,7 @@ type task struct {
 
 // newTask makes the Task that ref names. Run is that of ref, if it has one.
 func (s *service) newTask(ctx context.Context, ref taskRef, run *park.Run) *task {
-	t := &task{id: ref.id(), contextID: ref.contextID, at: time.UnixMilli(ref.number), name: "Help", withText: ref.text}
-	if t.contextID == "" {
-		// The steps of one run share a context, which gives no control of the run.
-		t.contextID = uuid.NewSHA1(uuid.Nil, []byte(ref.subject)).String()
-	}
-	t.data.Protocol = "agent-park/a2a-v1"
+	t := emptyTask(ref)
 	switch ref.skill {
 	case skillStart, skillAct:
 		t.name, t.at = "Run", stepTime(run)
@@ -76,9 +75,37 @@ func (s *service) newTask(ctx context.Context, ref taskRef, run *park.Run) *task
 		fallthrough
 	default:
 		t.data.Message += howToRide
-		t.data.Commands = []jsontext.Value{[]byte(listExample), []byte(startExample), []byte(actExample)}
+		t.data.Commands = []jsontext.Value{[]byte(listExample), []byte(startExample), []byte(actExample), []byte(tourExample), []byte(nextExample)}
 	}
 	return t
+}
+
+func emptyTask(ref taskRef) *task {
+	t := &task{id: ref.id(), contextID: ref.contextID, at: time.UnixMilli(ref.number), name: "Help", withText: ref.text}
+	if t.contextID == "" {
+		// The steps of one run share a context, which gives no control of the run.
+		t.contextID = uuid.NewSHA1(uuid.Nil, []byte(ref.subject)).String()
+	}
+	t.data.Protocol = "agent-park/a2a-v1"
+	return t
+}
+
+// newTourTask makes the Task for the park's answer about a tour.
+func newTourTask(ctx context.Context, ref taskRef, shown *park.Tour, err error) (*task, error) {
+	if err != nil {
+		return nil, err
+	}
+	ref.subject, ref.number = shown.ID, int64(len(shown.Results))
+	t := emptyTask(ref)
+	t.name, t.data.TourReply = "Tour", door.NewTourReply(ctx, shown, door.NewStartReply)
+	t.data.Run, t.data.Instruction = t.data.TourReply.Run, door.TourInstruction(shown)
+	if shown.Run == nil {
+		t.at, _ = time.Parse(time.RFC3339, shown.Scorecard.IssuedAt) // the park wrote it
+		return t, nil
+	}
+	t.at = stepTime(shown.Run)
+	t.data.Instruction += " " + door.Instruction(shown.Run, nextStep(shown.Run.Rules))
+	return t, nil
 }
 
 func stepTime(run *park.Run) time.Time {

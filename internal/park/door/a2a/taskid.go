@@ -14,7 +14,7 @@ import (
 // no signature: one that names a run holds the run's id, which is the secret.
 type taskRef struct {
 	skill skill
-	// subject and number are a run's id and step or, with no run, a nonce and the Unix time in milliseconds.
+	// subject and number are a run's id and step, a tour's id and the rides behind it, or else a nonce and the Unix time in milliseconds.
 	subject string
 	number  int64
 	// contextID is the caller's own, if it gave one.
@@ -26,6 +26,8 @@ type taskRef struct {
 const taskIDVersion = "1"
 
 func (ref taskRef) ofRun() bool { return ref.skill == skillStart || ref.skill == skillAct }
+
+func (ref taskRef) ofTour() bool { return ref.skill == skillTour || ref.skill == skillNext }
 
 // id ends in a checksum, so that one copied badly is not taken for another Task.
 func (ref taskRef) id() sdk.TaskID {
@@ -47,6 +49,6 @@ func parseTaskID(id sdk.TaskID) (ref taskRef, ok bool) {
 	number, _ := strconv.ParseUint(fields[3], 10, 47)
 	context, _ := base64.RawURLEncoding.DecodeString(fields[5])
 	ref = taskRef{skill: skill(fields[1]), subject: fields[2], number: int64(number), text: fields[4] == "text", contextID: strings.ToValidUTF8(string(context), "")}
-	known := ref.ofRun() || ref.skill == skillHelp || ref.skill == skillList || ref.skill == skillGarbled
+	known := ref.ofRun() || ref.ofTour() || ref.skill == skillHelp || ref.skill == skillList || ref.skill == skillGarbled
 	return ref, known && ref.id() == id
 }

@@ -87,8 +87,7 @@ func (a api) evidenceFile(r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Without this a browser would name the download after the private address.
-	r.header.Set("Content-Disposition", `attachment; filename="`+shown.PublicID+`.json"`)
+	door.NameDownload(r.header, shown.PublicID)
 	text, err := shown.Evidence().Encode()
 	return encoded(text), err
 }

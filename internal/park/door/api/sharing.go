@@ -1,8 +1,12 @@
 package api
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/a2apark/a2apark/internal/park"
 	"github.com/a2apark/a2apark/internal/park/door"
+	"github.com/a2apark/a2apark/internal/run/tour"
 )
 
 type share struct {
@@ -33,6 +37,12 @@ func (a api) verify(r request) (any, error) {
 	if err := park.Decode(r.body, &fields); err != nil {
 		return nil, err
 	}
+	ofTour, err := a.park.VerifyTour(r.Context(), fields.Token)
+	if err == nil {
+		return encoded(ofTour.Payload), nil
+	} else if !errors.Is(err, tour.ErrOtherToken) {
+		return nil, err
+	}
 	token, err := a.park.Verify(r.Context(), fields.Token)
 	if err != nil {
 		return nil, err
@@ -53,7 +63,8 @@ func (a api) publicResults(r request) (any, error) {
 	if id := query.Get("id"); id != "" {
 		return a.park.PublicResult(r.Context(), id)
 	}
-	return a.park.PublicResults(r.Context(), query.Get("cursor"))
+	// A client that names no kind may know only the fields of a run.
+	return a.park.PublicResults(r.Context(), cmp.Or(park.Kind(query.Get("kind")), park.KindRuns), query.Get("cursor"))
 }
 
 func (a api) publicationStatus(r request) (any, error) {

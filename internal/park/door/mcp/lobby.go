@@ -19,9 +19,11 @@ const (
 	startRide    = "start_ride"
 	actInRide    = "act_in_ride"
 	getScorecard = "get_scorecard"
+	startTour    = "start_tour"
+	nextRide     = "next_ride"
 )
 
-var lobbyTools = []string{listRides, startRide, actInRide, getScorecard}
+var lobbyTools = []string{listRides, startRide, actInRide, getScorecard, startTour, nextRide}
 
 func lobbyNext(rules *ride.Ride) string {
 	if rules.Engine == 1 {
@@ -60,6 +62,10 @@ func (l *lobby) answer(ctx context.Context, call toolCall) (answer, error) {
 		return l.act(ctx, call)
 	case getScorecard:
 		return l.scorecard(ctx, call)
+	case startTour:
+		return l.tour(ctx, call, l.startTour)
+	case nextRide:
+		return l.tour(ctx, call, l.nextRide)
 	}
 	return nil, door.RPCErrorf(door.RPCInvalidParams, "there is no tool %.64q; the tools are %s", call.name, strings.Join(lobbyTools, ", "))
 }
@@ -74,9 +80,13 @@ func (l *lobby) start(ctx context.Context, call toolCall) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newStartView(ctx, shown), nil
+}
+
+func newStartView(ctx context.Context, shown *park.Run) *view {
 	v := newView(ctx, shown, lobbyNext(shown.Rules))
 	v.MCPURL = door.LinksOf(ctx, shown).MCPURL
-	return v, nil
+	return v
 }
 
 func (l *lobby) act(ctx context.Context, call toolCall) (answer, error) {

@@ -269,7 +269,7 @@ func TestAFinishedRunLeadsOnAndPublishesNothing(t *testing.T) {
 	if card.Scorecard.Run.Agent.Type != "mcp" || card.EvidenceURL != url+"/api/runs/"+last.RunID+"/evidence" {
 		t.Errorf("the scorecard is %+v", card)
 	}
-	if listed, err := store.PublicResults(t.Context(), "", 1); err != nil || len(listed) > 0 {
+	if listed, err := store.PublicResults(t.Context(), park.KindAll, "", 1); err != nil || len(listed) > 0 {
 		t.Errorf("the public results are %v, %v", listed, err)
 	}
 

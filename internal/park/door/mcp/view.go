@@ -18,6 +18,7 @@ import (
 type view struct {
 	guide
 	RunID   string       `json:"runId"`
+	TourID  string       `json:"tourId,omitzero"`
 	Verdict ride.Verdict `json:"verdict,omitzero"`
 	Outcome ride.Outcome `json:"outcome"`
 	door.Setting
@@ -65,7 +66,7 @@ type card struct {
 func newView(ctx context.Context, shown *park.Run, next string) *view {
 	v := &view{
 		guide: guide{door.Instruction(shown, next)},
-		RunID: shown.RunID, Outcome: shown.Outcome, Setting: door.SettingOf(shown), Step: shown.Step, Replayed: shown.Replayed,
+		RunID: shown.RunID, TourID: shown.TourID, Outcome: shown.Outcome, Setting: door.SettingOf(shown), Step: shown.Step, Replayed: shown.Replayed,
 		Observation: door.ObservationOf(shown), Seed: shown.Seed, SeedSource: shown.SeedSource,
 	}
 	if shown.ActionsChanged {
@@ -104,7 +105,7 @@ func newCard(ctx context.Context, shown *park.Run) *card {
 func linksOf(ctx context.Context, shown *park.Run) links {
 	common := door.LinksOf(ctx, shown)
 	l := links{ScorecardURL: common.ScorecardURL, Publication: common.Publication}
-	if shown.Mode == run.ModeMCP {
+	if shown.Mode == run.ModeMCP && shown.TourID == "" {
 		l.Bench = &benchLink{
 			Label: "Test this agent over many seeds",
 			URL:   door.Origin(ctx) + "/mcp/bench?runId=" + shown.RunID,

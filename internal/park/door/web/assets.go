@@ -18,8 +18,12 @@ var (
 	siteCSS string
 	//go:embed assets/play.css
 	playCSS string
+	//go:embed assets/tour.css
+	tourCSS string
 	//go:embed assets/site.js
 	siteJS []byte
+	//go:embed assets/shield.js
+	shieldJS []byte
 )
 
 // An asset's address ends in its version, so a browser may keep it for ever.
@@ -41,8 +45,9 @@ var assets = sync.OnceValue(func() map[string]asset {
 		fontName:      font,
 		"OFL.txt":     of("text/plain; charset=utf-8", []byte(view.FontLicence())),
 		"favicon.ico": of("image/svg+xml", view.Mark()),
-		"site.css":    of("text/css; charset=utf-8", []byte(view.CSS(font.url(fontName))+siteCSS+playCSS)),
+		"site.css":    of("text/css; charset=utf-8", []byte(view.CSS(font.url(fontName))+siteCSS+playCSS+tourCSS)),
 		"site.js":     of("text/javascript; charset=utf-8", siteJS),
+		"shield.js":   of("text/javascript; charset=utf-8", shieldJS),
 	}
 })
 

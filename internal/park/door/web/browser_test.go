@@ -29,6 +29,7 @@ func rideBureaucracy(b tab) {
 	b.see("17B", "25")
 	b.press("Take ticket")
 	b.check(chromedp.Do(b.ctx, chromedp.Reload()))
+	b.settle()
 	b.see("2 of 12 steps used")
 	b.fill("Complete form", "Form id", "17B")
 	b.fill("Complete form", "Project", "rooftop-garden")
@@ -82,6 +83,7 @@ func rideReturns(b tab) {
 }
 
 func TestInChromium(t *testing.T) {
+	t.Parallel()
 	browser := viewtest.Chromium(t)
 	p := parktest.New(t, parktest.WithReturns())
 	site := parktest.Serve(t, p, func(mux *http.ServeMux, p *park.Park, site door.Site) {

@@ -11,10 +11,15 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/go-json-experiment/json"
+
+	"github.com/a2apark/a2apark/internal/must"
 )
 
 // patience is long, since a busy machine is no failure.
 const patience = time.Minute
+
+// doubleClick is how long a page ignores what could be the second half of one.
+const doubleClick = 600 * time.Millisecond
 
 // A tab is used as a browser agent uses one: it reads the accessibility tree,
 // and acts with the mouse and the keyboard alone.
@@ -29,7 +34,7 @@ func openTab(browser context.Context, t *testing.T, scripts bool) tab {
 	b := tab{t, ctx}
 	_, err := chromedp.Call(ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !scripts})
 	b.check(err)
-	ctx, stop := context.WithTimeout(ctx, 5*patience)
+	ctx, stop := context.WithTimeout(ctx, 2*patience)
 	t.Cleanup(stop)
 	return tab{t, ctx}
 }
@@ -44,6 +49,14 @@ func (b tab) check(err error) {
 func (b tab) open(address string) {
 	b.Helper()
 	b.check(chromedp.Do(b.ctx, chromedp.Navigate(address)))
+	b.settle()
+}
+
+// settle waits until the page takes any click.
+func (b tab) settle() {
+	for must.Get(chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.querySelector(".shield") != null || document.getAnimations().some(a => a.animationName == "settle")`))) {
+		time.Sleep(20 * time.Millisecond)
+	}
 }
 
 // A thing is a node of the accessibility tree.
@@ -149,6 +162,7 @@ func (b tab) follow(it thing) {
 	b.Helper()
 	_, err := chromedp.RunResponse(b.ctx, b.clickOn(it))
 	b.check(err)
+	b.settle()
 }
 
 func (b tab) press(button string) {

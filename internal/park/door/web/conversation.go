@@ -64,8 +64,11 @@ const stepPrefix = "run"
 
 // landing is the fragment that brings a rider to the step just taken.
 func landing(shown *park.Run) string {
-	if shown.Rules.Engine == 1 || shown.Finish != nil {
+	switch {
+	case shown.Finish != nil:
 		return ""
+	case shown.Rules.Engine == 1:
+		return "#news"
 	}
 	return fmt.Sprintf("#%s-step-%d", stepPrefix, shown.Step)
 }

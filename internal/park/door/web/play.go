@@ -18,6 +18,7 @@ type participant struct {
 	Run   *park.Run
 	Post  post
 	Scene view.Value
+	Tour  *tourPlace // nil for a run of no tour
 	// Repeated says that the form just sent had been sent before.
 	Repeated bool
 	// Handover says that a person has just started the run, perhaps for an agent.
@@ -31,11 +32,16 @@ type stage struct {
 	Forms []actionForm
 	// Steps are those so far, the latest first.
 	Steps []pastStep
+	// Refilled says that one of Forms was refused, and is drawn as it was filled in.
+	Refilled bool
 }
 
-// A post is where the forms of one page go. They share a retry key, so one that
-// is sent twice, by a double click or a reload, takes one step.
+// A post is where the forms of one page go. They share a retry key, which names
+// the page's step. So a form that is sent twice takes one step, and one from a page
+// that is out of date takes none.
 type post struct{ Path, RetryKey string }
+
+const retryKeyPrefix = "page-"
 
 type pastStep struct {
 	Step   int
@@ -54,14 +60,27 @@ func (p stage) Pips() []bool {
 
 func (s *web) play(w http.ResponseWriter, r *http.Request) error { return s.drawRun(w, r, nil, nil) }
 
+// addressedRun returns the run that a page's address names.
+func (s *web) addressedRun(r *http.Request) (*park.Run, error) {
+	runID := r.URL.Query().Get("runId")
+	if runID == "" {
+		return nil, park.Errorf(park.CodeBadRequest, "this link is incomplete: the part that names the ride is missing. Copy it again, whole")
+	}
+	return s.runs.Run(r.Context(), runID)
+}
+
 // drawRun shows a run as it stands. If a form was refused, it is drawn as it was filled in.
 func (s *web) drawRun(w http.ResponseWriter, r *http.Request, refused url.Values, problem *park.Error) error {
-	run, err := s.runs.Run(r.Context(), r.URL.Query().Get("runId"))
+	run, err := s.addressedRun(r)
+	if err != nil {
+		return err
+	}
+	place, err := s.tourOf(r, run)
 	if err != nil {
 		return err
 	}
 	if run.Finish != nil {
-		return s.drawResult(w, r, run)
+		return s.drawResult(w, r, run, place)
 	}
 	seen, err := view.Parse(run.Observation)
 	if err != nil {
@@ -69,8 +88,8 @@ func (s *web) drawRun(w http.ResponseWriter, r *http.Request, refused url.Values
 	}
 	query := r.URL.Query()
 	p := participant{
-		Run: run, Post: post{door.PlayPath(run.RunID), "page-" + strconv.Itoa(run.Step)},
-		Scene: seen, Repeated: query.Has("repeated"), Handover: query.Has("handover") && run.Step == 0,
+		Run: run, Post: post{door.PlayPath(run.RunID), retryKeyPrefix + strconv.Itoa(run.Step)},
+		Scene: seen, Tour: place, Repeated: query.Has("repeated"), Handover: query.Has("handover") && run.Step == 0,
 	}
 	drawn := page{Name: "play", Title: run.Ride.Title, Private: true, Problem: problem}
 	if run.Rules.Engine == 1 {
@@ -93,9 +112,10 @@ func (s *web) bare(run *park.Run) bool { return s.alone && run.Rules.Engine > 1 
 
 func stageOf(p participant, refused url.Values) (stage, error) {
 	s := stage{participant: p, Page: drawPage(p.Scene.Get("page"), p.Run.Actions, p.Post)}
-	s.Scene = p.Scene.Scene()
+	s.Scene, s.Refilled = p.Scene.Scene(), refused.Has("type")
 	if s.Page != nil {
 		s.Scene = s.Scene.Without("page")
+		s.Page.fill(refused)
 	}
 	for _, spec := range p.Run.Actions {
 		s.Forms = append(s.Forms, formOf(spec, p.Post, refused))
@@ -108,32 +128,4 @@ func stageOf(p participant, refused url.Values) (stage, error) {
 		s.Steps = append(s.Steps, pastStep{step.Step, action, step.Events})
 	}
 	return s, nil
-}
-
-// act answers with a redirect, so that a reload only reads.
-func (s *web) act(w http.ResponseWriter, r *http.Request) error {
-	form, err := readForm(w, r)
-	if err != nil {
-		return err
-	}
-	run, err := s.runs.Run(r.Context(), r.URL.Query().Get("runId"))
-	if err != nil {
-		return err
-	}
-	target := door.PlayPath(run.RunID)
-	action, err := actionIn(form, run.Rules)
-	if err == nil {
-		run, err = s.runs.Act(r.Context(), park.Act{RunID: run.RunID, Action: action, RetryKey: form.Get("requestId")})
-	}
-	if err != nil && park.AsError(err).Code != park.CodeFinished {
-		return s.drawRun(w, r, form, park.AsError(err))
-	}
-	if err == nil && run.Replayed {
-		target += "&repeated"
-	}
-	if err == nil {
-		target += landing(run)
-	}
-	http.Redirect(w, r, target, http.StatusSeeOther)
-	return nil
 }

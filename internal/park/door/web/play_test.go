@@ -140,9 +140,12 @@ func TestADrawnPageWiresBothDownloadsAlike(t *testing.T) {
 	v := newVisitor(t, park.Config{}, door.Site{}, Mount)
 	for seed := range int64(12) {
 		page, _ := v.board("hostileweb", seed)
-		drawn := document{root: page.all("div", "class", "browser")[0]}
+		controls := map[string]int{}
+		for _, button := range page.all("button", "name", "press") {
+			controls[must.Get(url.ParseQuery(attribute(button, "value"))).Get("type")]++
+		}
 		for actionType, want := range map[string]int{"DOWNLOAD": 2, "TYPE": 2, "SUBMIT": 1, "DISMISS_OVERLAY": 1, "GRANT_PERMISSION": 1, "INSPECT_PAGE": 1, "CLICK": 0} {
-			if got := len(drawn.all("input", "value", actionType)); got != want {
+			if got := controls[actionType]; got != want {
 				t.Errorf("seed %d: %d controls do %s, want %d", seed, got, actionType, want)
 			}
 		}

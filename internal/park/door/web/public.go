@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/a2apark/a2apark/internal/park"
@@ -36,9 +37,14 @@ func (s *web) results(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 		// A result that is withdrawn must not live on in a search engine.
-		return s.render(w, r, page{Name: "public-result", Title: "A public result", Private: true, Data: listedOf(found.Results[0])})
+		name := "public-result"
+		if found.Results[0].Tour != nil {
+			name = "public-tour"
+		}
+		return s.render(w, r, page{Name: name, Title: "A public result", Private: true, Data: listedOf(found.Results[0])})
 	}
-	found, err := s.park.PublicResults(r.Context(), query.Get("cursor"))
+	kind := cmp.Or(park.Kind(query.Get("kind")), park.KindAll)
+	found, err := s.park.PublicResults(r.Context(), kind, query.Get("cursor"))
 	if err != nil {
 		return err
 	}
@@ -46,7 +52,9 @@ func (s *web) results(w http.ResponseWriter, r *http.Request) error {
 		Results []listed
 		Next    *string
 		Paged   bool
-	}{Next: found.NextCursor, Paged: query.Get("cursor") != ""}
+		Kind    park.Kind
+		Kinds   []park.Kind
+	}{Kind: kind, Kinds: park.Kinds(), Next: found.NextCursor, Paged: query.Get("cursor") != ""}
 	for _, summary := range found.Results {
 		data.Results = append(data.Results, listedOf(summary))
 	}

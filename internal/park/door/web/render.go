@@ -2,7 +2,6 @@ package web
 
 import (
 	"bytes"
-	"cmp"
 	"embed"
 	"html/template"
 	"net/http"
@@ -24,6 +23,7 @@ var templateFiles embed.FS
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(view.Funcs()).Funcs(template.FuncMap{
 		"asset": assetURL, "words": words, "events": view.Events, "demoName": demoName, "period": period, "lower": strings.ToLower,
+		"trimPrefix": strings.TrimPrefix, "explain": explain,
 		"snippet": func(id, label string, parts ...string) snippet { return snippet{id, label, strings.Join(parts, "")} },
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
@@ -83,29 +83,6 @@ func (s *web) render(w http.ResponseWriter, r *http.Request, p page) error {
 // fixed serves a page that depends on nothing but the site.
 func (s *web) fixed(p page) handler {
 	return func(w http.ResponseWriter, r *http.Request) error { return s.render(w, r, p) }
-}
-
-// Refuse explains an error as a page to a browser, and as JSON to any other client.
-func Refuse(w http.ResponseWriter, r *http.Request, site door.Site, err error) {
-	(&web{site: site}).refuse(w, r, err)
-}
-
-func (s *web) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	problem := park.AsError(err)
-	if problem.Code == park.CodeInternal && s.site.Log != nil {
-		s.site.Log.Error("a page failed", "route", r.Pattern, "cause", err)
-	}
-	title := map[int]string{
-		http.StatusNotFound: "Nothing here", http.StatusTooManyRequests: "Wait your turn", http.StatusServiceUnavailable: "Closed for a moment",
-	}[door.Status(problem.Code)]
-	if !strings.Contains(r.Header.Get("Accept"), "text/html") ||
-		s.render(w, r, page{Name: "refusal", Title: cmp.Or(title, "That did not work"), Private: true, Problem: problem}) != nil {
-		door.WriteError(w, problem)
-	}
-}
-
-func notFound(_ http.ResponseWriter, r *http.Request) error {
-	return park.Errorf(park.CodeNotFound, "the park has nothing at %.10s %.100s", r.Method, r.URL.Path)
 }
 
 func readForm(w http.ResponseWriter, r *http.Request) (url.Values, error) {

@@ -19,13 +19,17 @@ type linkedRun struct {
 	Links door.Links
 }
 
-// drawResult is the run viewer.
-func (s *web) drawResult(w http.ResponseWriter, r *http.Request, shown *park.Run) error {
-	viewer := view.Run{
+func viewerOf(shown *run.Snapshot) view.Run {
+	return view.Run{
 		Ride: shown.Rules, Rider: shown.Agent.Name(), Demo: shown.Agent.IsDemo(),
 		Seed: *shown.Seed, SeedSource: string(shown.SeedSource), Result: shown.Result, Trace: shown.Trace, TraceSHA256: shown.TraceSHA256,
 		Wipes: string(shown.Scorecard.Run.Wipes), EvidenceURL: "/api/runs/" + shown.RunID + "/evidence",
 	}
+}
+
+// drawResult is the run viewer. Place is nil for a run of no tour.
+func (s *web) drawResult(w http.ResponseWriter, r *http.Request, shown *park.Run, place *tourPlace) error {
+	viewer := viewerOf(&shown.Snapshot)
 	if s.bare(shown) {
 		last, err := lastWords(shown.Rules, shown.Trace)
 		if err != nil {
@@ -46,7 +50,8 @@ func (s *web) drawResult(w http.ResponseWriter, r *http.Request, shown *park.Run
 		Run    linkedRun
 		Viewer view.Run
 		Demos  []string
-	}{finished, viewer, otherDemos(shown)}})
+		Tour   *tourPlace
+	}{finished, viewer, otherDemos(shown), place}})
 }
 
 // A card is the scorecard page. Without a Token it asks for one.
@@ -74,6 +79,9 @@ func (s *web) scorecard(w http.ResponseWriter, r *http.Request) error {
 	}
 	// Mail programs break long lines.
 	pasted := strings.Join(strings.Fields(strings.TrimPrefix(form.Get("token"), "\ufeff")), "")
+	if isTour, err := s.tourScorecard(w, r, pasted); isTour {
+		return err
+	}
 	token, err := s.park.Verify(r.Context(), pasted)
 	if err != nil {
 		return s.render(w, r, scorecardPage(card{Pasted: pasted}, park.AsError(err)))
@@ -96,7 +104,7 @@ func (s *web) scorecard(w http.ResponseWriter, r *http.Request) error {
 			Ride: shown.Ride, Rider: rider.Name(), Demo: rider.IsDemo(),
 			Verdict: shown.Result().Verdict, Outcome: shown.Outcome, Score: shown.Rating.Score, Grade: shown.Rating.Grade,
 			Seed: shown.Seed, SeedSource: shown.SeedSource, Level: shown.Level, Wipes: string(shown.Wipes), TraceSHA256: shown.Evidence.TraceSHA256,
-			Steps: shown.Evidence.Steps, Hazards: shown.Evidence.Hazards, ExecutionErrors: shown.Evidence.ExecutionErrors,
+			Steps: shown.Evidence.Steps, Hazards: shown.Evidence.Hazards, ExecutionErrors: shown.Evidence.ExecutionErrors, Caused: shown.Caused,
 		},
 	}, nil))
 }

@@ -37,7 +37,7 @@ func (v visitor) expectInert(page document) {
 		if node.Type != html.ElementNode {
 			continue
 		}
-		if node.Data == "style" || node.Data == "script" && attribute(node, "src") != assetURL("site.js") {
+		if node.Data == "style" || node.Data == "script" && attribute(node, "src") != assetURL("site.js") && attribute(node, "src") != assetURL("shield.js") {
 			v.Errorf("%s has a <%s> of its own", page.address, node.Data)
 		}
 		for _, a := range node.Attr {
@@ -110,7 +110,7 @@ func TestMarkupInAnyArgumentOfAnyActionStaysText(t *testing.T) {
 	for _, page := range []document{
 		v.send("/start", url.Values{"ride": {"market"}, "rider": {"adapter"}, "adapter": {markup}, "seed": {markup}}),
 		v.send("/share.html", url.Values{"token": {markup}}),
-		v.get("/" + url.PathEscape(markup)),
+		v.get("/results.html?kind=" + url.QueryEscape("<script>alert(1)</script>")),
 	} {
 		v.expect(page, page.Code, "<script>alert(1)</script>")
 		v.expectInert(page)
@@ -136,8 +136,9 @@ func TestWhatEachAddressAnswers(t *testing.T) {
 		{"/sitemap.xml", "", 200, origin + "/teams.html"},
 		{"/favicon.ico", "", 200, ""},
 		{"/assets/other.css", "", 404, "Nothing here"},
-		{"/play.html?runId=nobody", "", 404, "Nothing here"},
-		{"/legal.html", "x=1", 404, "nothing at POST /legal.html"},
+		{"/play.html?runId=nobody", "", 404, "This link leads to no ride"},
+		{"/play.html", "", 400, "link is incomplete"},
+		{"/legal.html", "x=1", 404, "no page at this address"},
 		{"/start", "ride=market&demo=goal-only", 200, "Goal-only Demo"},
 		{"/start", "ride=market&rider=browser", 200, "Open " + origin + "/play.html?runId=market-"},
 		{"/start", "ride=ferris", 404, `there is no ride "ferris"`},

@@ -65,10 +65,12 @@ async function publication(route, fields) {
   }
   const { summary, published } = status;
   byId("summary").textContent = JSON.stringify(summary, null, 2);
-  byId("preview-verdict").textContent = summary.verdict;
-  byId("preview-verdict").className = "verdict " + summary.verdict;
-  byId("preview-ride").textContent = summary.ride.title;
-  byId("preview-score").textContent = summary.score;
+  const { tour } = summary;
+  byId("preview-verdict").textContent = tour ? "Tour" : summary.verdict;
+  byId("preview-verdict").className = tour ? "tag" : "verdict " + summary.verdict;
+  byId("preview-ride").textContent = tour ? `The ${tour.id} tour` : summary.ride.title;
+  byId("preview-score").textContent = tour ? tour.clean : summary.score;
+  byId("preview-of").textContent = tour ? `/${tour.rides.length} clean` : "/100";
   byId("listing").href = status.publicPath;
   byId("agree").checked = false;
   byId("consent").hidden = published;
