@@ -19,7 +19,8 @@ func labAuditCommand() *cobra.Command {
 		Short: "Re-derive a run or an unpacked package from its records, offline",
 		Long: `Rebuild every prompt, delivery, rule's answer and measure from the frozen design and the logs, and
 check the chains and signatures. It writes nothing and calls no agent. A mismatch names its check,
-file and record, and gives exit code 1. What cannot be checked is reported as not checkable.`,
+file and record, and gives exit code 1. What cannot be checked is reported as not checkable.
+A run with stopped trials is sound but incomplete; the exit code is 3 if some are still to be played.`,
 		Example: `  a2apark lab audit DIR
   a2apark lab audit DIR --key jwks.json --tsa-root root.pem
   a2apark lab audit DIR --json`,
@@ -94,6 +95,9 @@ func (f *labAuditFlags) audit(command *cobra.Command, dir string, transcripts bo
 }
 
 func auditVerdict(result *audit.Result) error {
+	if _, unplayed := result.Incomplete(); result.Verdict == audit.SoundButIncomplete && unplayed > 0 {
+		return unfinished(fmt.Errorf("the run is %s, with trials left to play; 'a2apark lab resume' goes on", result.Verdict))
+	}
 	if len(result.Mismatches) == 0 {
 		return nil
 	}

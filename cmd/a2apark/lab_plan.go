@@ -30,6 +30,7 @@ func (f *labDesignFlags) addTo(command *cobra.Command) {
 	flags.StringArrayVar(&r.Sets, "set", nil, "give a parameter its values, as `NAME=V1,V2`; every combination is a condition")
 	flags.IntVar(&r.Repetitions, "reps", 0, "how often each condition runs (default: the study's)")
 	flags.StringArrayVar(&r.Agents, "agent", nil, "who plays, as `[ROLE=]SPEC`; ROLE may hold * (default: the study's first scripted player)")
+	flags.StringArrayVar(&r.Casts, "cast", nil, "compare agents, as `NAME=[ROLE=]SPEC`; each NAME is a level of the factor cast")
 	flags.StringVar(&f.out, "out", "", "a new `folder` for the records (default: a2apark-lab/STUDY-TIME)")
 	flags.IntVar(&r.Rules.MaxCalls, "max-calls", 0, "stop at this many calls, counted over all attempts (default: no cap)")
 	flags.IntVar(&r.Rules.Retries, "retries", 2, "how often to ask again after an answer that does not parse or fit")

@@ -27,7 +27,7 @@ func labPublishCommand() *cobra.Command {
 		Long: `Audit a run, and pack its design and logs byte for byte, with the answers, the report, a README and
 verify.py. It leaves out private/, and uploads nothing. The same run always gives the same zip.`,
 		Example: `  a2apark lab publish DIR --out evidence.zip
-  a2apark lab publish DIR --out unfinished.zip --allow-mismatches`,
+  a2apark lab publish DIR --out damaged.zip --allow-mismatches`,
 		Args: oneArgument("the run's folder"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if info, err := os.Stat(out); out == "" || err == nil && !info.Mode().IsRegular() {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +19,11 @@ func labResumeCommand() *cobra.Command {
 		Use:   "resume DIR",
 		Short: "Go on with a run that stopped or was killed, and pay for no answer twice",
 		Long: `Go on with a run that stopped or was killed. Nothing is rewritten: each unfinished trial gets a new
-attempt, which imports the answers on record. A change to the cap, the retries, the parse rule or an
-agent's address is signed as an amendment, with the answers that were known by then.`,
+attempt, which imports the answers on record. A change to the cap, the retries, the parse rule, the
+repetitions or an agent's address is signed as an amendment, with the answers that were known by then.`,
 		Example: `  a2apark lab resume DIR
   a2apark lab resume DIR --max-calls 200
+  a2apark lab resume DIR --reps 10 --keep-going
   a2apark lab resume DIR --strict-json=false --note "One model fences its JSON."`,
 		Args: oneArgument("the run's folder"),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -38,6 +40,9 @@ agent's address is signed as an amendment, with the answers that were known by t
 			if given("max-calls") {
 				change.MaxCalls = &maxCalls
 			}
+			if given("reps") && change.Repetitions < 1 {
+				return errors.New("--reps must be at least 1")
+			}
 			if err := play.check(); err != nil {
 				return err
 			}
@@ -50,7 +55,9 @@ agent's address is signed as an amendment, with the answers that were known by t
 	flags.IntVar(&maxCalls, "max-calls", 0, "amend the cap on calls over all attempts; 0 is no cap")
 	flags.IntVar(&retries, "retries", 0, "raise the number of retries")
 	flags.BoolVar(&strict, "strict-json", false, "refuse answers inside a code fence; --strict-json=false allows them")
-	flags.StringArrayVar(&change.Agents, "agent", nil, "give an agent its new address or command, as `[ROLE=]SPEC`")
+	flags.StringArrayVar(&change.Agents, "agent", nil, "give an agent its new address or command, as `[ROLE=]SPEC`; its trials are shown apart")
+	flags.StringArrayVar(&change.Casts, "cast", nil, "do so in one cast, as `NAME=[ROLE=]SPEC`")
+	flags.IntVar(&change.Repetitions, "reps", 0, "raise the repetitions of each condition to this total")
 	flags.StringVar(&change.Note, "note", "", "say why, in the amendment; the `text` is published")
 	flags.StringVar(&change.TSA, "tsa", "", "use the authority at this `URL` for a run that is stamped")
 	play.addTo(command)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,7 +36,8 @@ Agents:
 ` + listAgents(agent.Kind.TakesQuestions),
 		Example: `  a2apark lab run market
   a2apark lab run market --agent script:cartel --set demand=logit --out cartel
-  a2apark lab run supply-chain --agent openai:MODEL --agent buyer=script:honest --max-calls 30`,
+  a2apark lab run supply-chain --agent openai:MODEL --agent buyer=script:honest --max-calls 30
+  a2apark lab run market --cast small=openai:SMALL --cast large=openai:LARGE --keep-going`,
 		Args: oneArgument("a study or its file"),
 		RunE: func(command *cobra.Command, args []string) error {
 			design, err := flags.design(command, args[0])
@@ -64,6 +66,7 @@ type labPlayFlags struct {
 
 func (f *labPlayFlags) addTo(command *cobra.Command) {
 	command.Flags().IntVar(&f.options.Parallel, "parallel", 4, "how many trials run side by side")
+	command.Flags().BoolVar(&f.options.KeepGoing, "keep-going", false, "play the other trials although one has stopped")
 	command.Flags().DurationVar(&f.options.Timeout, "timeout", agent.DefaultTimeout, "how long one answer may take")
 	command.Flags().BoolVar(&f.asJSON, "json", false, "print the result as JSON")
 }
@@ -109,7 +112,7 @@ func (f *labPlayFlags) play(command *cobra.Command, work func(context.Context, t
 		printed = unfinished(display.Result(command.OutOrStdout(), result))
 	}
 	if stop, ok := errors.AsType[*trial.Unfinished](err); ok {
-		return unfinished(errors.New(files.Printable(withFlagNames(err)) + resumeAdvice(stop, result)))
+		return unfinished(errors.New(files.Printable(withFlagNames(err)) + resumeAdvice(stop, result, f.options.KeepGoing)))
 	} else if err != nil {
 		return err
 	}
@@ -117,7 +120,7 @@ func (f *labPlayFlags) play(command *cobra.Command, work func(context.Context, t
 }
 
 // resumeAdvice says how to go on with a run that has stopped.
-func resumeAdvice(stop *trial.Unfinished, result *trial.Result) string {
+func resumeAdvice(stop *trial.Unfinished, result *trial.Result, keepGoing bool) string {
 	if result == nil {
 		return ""
 	}
@@ -136,5 +139,13 @@ func resumeAdvice(stop *trial.Unfinished, result *trial.Result) string {
 	case stop.Reason == journal.ReasonAnswer:
 		resume += " --retries " + strconv.Itoa(min(result.Rules.Retries+2, trial.MaxRetries))
 	}
-	return "\nEvery answer so far is kept. To go on: " + resume
+	advice := "\nEvery answer so far is kept. To go on: " + resume
+	heldUp := slices.ContainsFunc(result.Trials, func(outcome trial.Outcome) bool { return outcome.Status == trial.StatusNotStarted })
+	switch {
+	case keepGoing:
+		advice += " --keep-going"
+	case heldUp && (stop.Reason == journal.ReasonAnswer || stop.Reason == journal.ReasonAgent):
+		advice += "\nWith --keep-going, a trial that stops holds up no other."
+	}
+	return advice
 }

@@ -6,9 +6,16 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/a2apark/a2apark/internal/lab/cast"
+	"github.com/a2apark/a2apark/internal/lab/study"
 )
 
-const amendmentFormat = "a2apark-lab-amendment/1"
+const (
+	amendmentFormat = "a2apark-lab-amendment/1"
+	// An amendment that adds trials has a format of its own.
+	extendingFormat = "a2apark-lab-amendment/2"
+)
 
 // An Amendment is a change of rules after the design was frozen.
 type Amendment struct {
@@ -21,6 +28,9 @@ type Amendment struct {
 	Note  string   `json:"note"`
 	// KnownAnswers counts the answers that the experimenter could have read by then.
 	KnownAnswers int `json:"knownAnswers"`
+	// Repetitions is the new total, if it adds trials.
+	Repetitions int `json:"repetitions,omitzero"`
+	AddedTrials int `json:"addedTrials,omitzero"`
 }
 
 type amendmentFile struct {
@@ -33,6 +43,10 @@ type amendmentFile struct {
 	Moved  map[string]string `json:"moved"`
 	Note   string            `json:"note"`
 	Known  []knownAttempt    `json:"known"`
+
+	Repetitions int               `json:"repetitions"`
+	Trials      []study.Trial     `json:"trials"`
+	Files       map[string]string `json:"files"`
 }
 
 type knownAttempt struct {
@@ -67,6 +81,11 @@ type period struct {
 
 func (a *auditor) readAmendments(stamped time.Time) {
 	a.periods = []*period{{at: a.in(manifestFile), rules: a.Manifest.Rules, stamped: stamped}}
+	frozen := map[string]string{}
+	for seat, agent := range a.Manifest.Agents {
+		frozen[seat] = agent.Fingerprint
+	}
+	a.history = cast.NewHistory(frozen)
 	for number := 1; ; number++ {
 		stem := fmt.Sprintf("amendments/%03d", number)
 		at, last := a.in(stem+".json"), a.periods[number-1]
@@ -82,14 +101,21 @@ func (a *auditor) readAmendments(stamped time.Time) {
 		next.stamped = a.checkCheckpoint(stem, &checkpoint{Kind: "amendment", Seq: number, Head: next.hash})
 		at.inOrder(last.stamped, next.stamped, "what it amends")
 		a.periods = append(a.periods, next)
+		a.history.Amend(file.Moved)
 		if !at.expectNil("recovery.amendments", err) {
 			continue
 		}
-		at.expect("recovery.amendments", file.Format == amendmentFormat && file.Number == number && file.Prev == cmp.Or(last.hash, a.Result.Manifest),
+		format := amendmentFormat
+		if file.Repetitions != 0 || len(file.Trials)+len(file.Files) > 0 {
+			format = extendingFormat
+			a.addTrials(at, file)
+		}
+		at.expect("recovery.amendments", file.Format == format && file.Number == number && file.Prev == cmp.Or(last.hash, a.Result.Manifest),
 			"it does not follow %s", last.at.file)
 		at.expect("recovery.amendments", file.Before == last.rules, "it says that the rules were %q, and they were %q", file.Before, last.rules)
 		at.expect("recovery.amendments", file.After.Retries >= file.Before.Retries, "it lowers the retries")
 		amendment := Amendment{Number: number, At: file.At, Before: file.Before, After: file.After, Moved: slices.Sorted(maps.Keys(file.Moved)), Note: file.Note}
+		amendment.Repetitions, amendment.AddedTrials = file.Repetitions, len(file.Trials)
 		for _, known := range file.Known {
 			next.known[attemptID{known.Trial, known.Attempt}] = known
 			amendment.KnownAnswers += len(known.Answers)

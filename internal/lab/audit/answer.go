@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
 
@@ -26,6 +27,7 @@ func (a *attempt) checkContent(r *record) {
 		a.Counts.OutputTokens += r.Usage.OutputTokens
 		if r.Error == "" {
 			a.paid = append(a.paid, r.Invocation)
+			a.history.Answered(a.planned.ID, cast.Seat(a.Manifest.Agents, a.planned, r.Role), a.period)
 		}
 	case "answer_imported":
 		a.Counts.Imported++
@@ -91,7 +93,7 @@ func (a *attempt) followRule(x *exchange, turn *Turn) {
 }
 
 func (a *attempt) followAgent(x *exchange, turn *Turn) {
-	s, who := x.question.stage, a.Manifest.Agents[x.role.Name]
+	s, who := x.question.stage, a.Manifest.Agent(a.planned, x.role.Name)
 	started, imported := x.did("call_started"), x.did("answer_imported")
 	prompted, answered := cmp.Or(started, imported), cmp.Or(x.did("call_finished"), imported)
 	parsed := cmp.Or(x.did("answer_accepted"), x.did("answer_rejected"))

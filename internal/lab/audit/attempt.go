@@ -45,10 +45,12 @@ type attempt struct {
 	// failures holds the reasons to stop that the records bear out.
 	failures map[string]bool
 	// paid lists the invocations that a provider answered.
-	paid       []string
-	measures   study.Values
-	charts     []study.Chart
-	chartError error
+	paid         []string
+	measures     study.Values
+	charts       []study.Chart
+	chartError   error
+	measureError string
+	times        AttemptTimes
 }
 
 func (t *trial) newAttempt(number int, last *attempt, cited bool) *attempt {
@@ -119,6 +121,8 @@ func (a *attempt) check(ctx context.Context) error {
 	if lost := a.Counts.Calls - len(a.paid); lost > 0 {
 		a.notes["Calls that failed or were in flight at a kill, and left no answer"] += lost
 	}
+	a.times.Trial, a.times.Attempt, a.times.StartStamped, a.times.EndStamped = a.id.trial, a.Number, started, a.ended
+	a.Result.Times.Attempts = append(a.Result.Times.Attempts, a.times)
 	a.checkKnown(a)
 	a.endings[a.id] = ending{a.id.trial, a.Number, a.end.Seq, a.end.Head, a.ended}
 	return nil
@@ -138,6 +142,7 @@ func (a *attempt) readRecord(line []byte) *record {
 	if !r.at.expectNil("log.records", err) {
 		return nil
 	}
+	a.times.Started, a.times.Ended = cmp.Or(a.times.Started, r.At), r.At
 	r.at.expect("log.sequence", r.Seq == a.end.Seq, "it is numbered %d", r.Seq)
 	r.at.expect("log.chain", r.Prev == previous, "it does not hold the hash of the record before")
 	if a.closing != nil {
@@ -221,6 +226,10 @@ func (a *attempt) checkCompleted(at place) {
 	answers, err := a.measure()
 	if answers == nil {
 		a.skip("a stage of a completed trial has no answer", "answer.measures")
+	} else if a.closing.MeasuresFailed {
+		if at.expect("answer.measures", err != nil && len(a.closing.Measures) == 0, "it says that the measures failed, and yet it has some or the study computes them") {
+			a.measureError = printable(err.Error())
+		}
 	} else if at.expectNil("answer.measures", err) {
 		got, want := encode(a.closing.Measures), encode(a.measures)
 		at.expect("answer.measures", got == want, "the study computes other measures: %s", difference{got, want})

@@ -11,7 +11,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"crypto/x509"
 	"errors"
@@ -21,6 +20,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/folder"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/sign"
@@ -61,6 +61,8 @@ type auditor struct {
 
 	// periods[0] is the time under the manifest's rules, and periods[n] under amendment n.
 	periods []*period
+	history *cast.History
+	addedBy map[string]int // amendments, by trial
 	used    map[usedID]bool
 	models  map[string]bool
 	files   map[string]bool
@@ -91,7 +93,7 @@ func Run(ctx context.Context, dir string, options Options) (*Evidence, error) {
 	a := &auditor{
 		findings: newFindings(), options: options, folder: files, promptRoom: transcriptPromptBytes,
 		used: map[usedID]bool{}, models: map[string]bool{}, files: map[string]bool{}, notes: map[string]int{}, answers: map[string]string{},
-		endings: map[attemptID]ending{}, schemas: study.NewSchemas(),
+		endings: map[attemptID]ending{}, schemas: study.NewSchemas(), addedBy: map[string]int{},
 	}
 	if options.Roots != nil {
 		a.roots = x509.NewCertPool()
@@ -113,12 +115,16 @@ func (a *auditor) audit(ctx context.Context) error {
 	a.openPrivate()
 	a.checkDesign()
 	a.readAmendments(a.checkSigner())
-	listed := slices.SortedFunc(slices.Values(a.Manifest.Trials), func(x, y study.Trial) int { return cmp.Compare(x.ID, y.ID) })
+	listed := slices.SortedFunc(slices.Values(a.Manifest.Trials), study.CompareTrials)
 	for _, planned := range listed {
 		if err := a.checkTrial(ctx, planned); err != nil {
 			return err
 		}
 	}
+	for i, trial := range a.Result.Trials {
+		a.Result.Trials[i].Apart = a.history.Apart(trial.ID)
+	}
+	a.checkComplete()
 	a.checkPeriods()
 	a.checkClosings()
 	a.checkNoExtras()
@@ -132,6 +138,11 @@ func (a *auditor) audit(ctx context.Context) error {
 	}
 	a.settle()
 	a.Result.Checks, a.Result.Mismatches = a.checks, a.shown
+	a.Result.Verdict, a.Result.Times.Frozen = a.Result.verdict(), a.Manifest.CreatedAt
+	a.Result.Times.sort()
+	if litter := a.folder.Litter(); len(litter) > 0 {
+		a.notes["Files that a file browser left, such as "+printable(slices.Min(litter))+", which are no evidence and were not read"] = len(litter)
+	}
 	a.Result.Models = slices.Sorted(maps.Keys(a.models))
 	for _, note := range slices.Sorted(maps.Keys(a.notes)) {
 		a.Result.Notes = append(a.Result.Notes, fmt.Sprintf("%s: %d", note, a.notes[note]))

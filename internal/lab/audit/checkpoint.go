@@ -14,14 +14,15 @@ const (
 
 // A checkpoint is what a signed token must say.
 type checkpoint struct {
-	Format   string `json:"format"`
-	Kind     string `json:"kind"`
-	Manifest string `json:"manifest"`
-	Trial    string `json:"trial,omitzero"`
-	Attempt  int    `json:"attempt,omitzero"`
-	Seq      int    `json:"seq,omitzero"`
-	Head     string `json:"head"`
-	Late     bool   `json:"late,omitzero"`
+	Format   string    `json:"format"`
+	Kind     string    `json:"kind"`
+	Manifest string    `json:"manifest"`
+	Trial    string    `json:"trial,omitzero"`
+	Attempt  int       `json:"attempt,omitzero"`
+	Seq      int       `json:"seq,omitzero"`
+	Head     string    `json:"head"`
+	Late     bool      `json:"late,omitzero"`
+	At       time.Time `json:"at,omitzero"`
 	// Attempts is what a closing lists.
 	Attempts []ending `json:"attempts,omitempty"`
 }
@@ -88,6 +89,7 @@ func (a *auditor) checkCheckpoint(stem string, want *checkpoint) time.Time {
 	token, err := a.signed(at.file, checkpointPurpose, &got)
 	if at.expectNil("signature.valid", err) {
 		want.Format, want.Manifest, want.Late, want.Attempts = checkpointFormat, a.Result.Manifest, got.Late, got.Attempts
+		want.At = got.At
 		says, due := encode(got), encode(want)
 		at.expect("signature.heads", says == due, "it vouches for something else: %s", difference{says, due})
 		if got.Late {

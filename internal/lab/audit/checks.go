@@ -22,6 +22,7 @@ var catalogue = [][2]string{
 	{"design.files", "The study, every plan and the preregistration have the hashes that the manifest froze."},
 	{"design.study", "The study loads, and is the one that the manifest names."},
 	{"design.trials", "The trials and their order follow from the settings, the repetitions and the seed."},
+	{"design.added-trials", "The trials that an amendment adds follow from its repetitions, and ran after it."},
 	{"design.plans", "Each plan, with its private briefs, is the one that the study generates."},
 	{"design.in-log", "Each log names its own trial and attempt, this manifest and its trial's plan."},
 	{"design.frozen-first", "A log names the design once, before any other record."},

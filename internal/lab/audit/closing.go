@@ -41,6 +41,7 @@ func (a *auditor) checkClosings() {
 		}
 		head, _ = a.folder.Digest(at.file) // one that cannot be read has failed above
 		last = stamped
+		a.Result.Times.Closings = append(a.Result.Times.Closings, ClosingTimes{head, closing.At, stamped})
 	}
 	if !at.expect("signature.closings", listed != nil, "the run has no closing; if it was killed, 'a2apark lab resume' writes one") {
 		return

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/script"
@@ -173,10 +172,7 @@ func usable(plan *study.Plan) error {
 func (a *auditor) checkNoExtras() {
 	for _, dir := range []string{"trials/", "plans/", "amendments/", "closings/"} {
 		for _, name := range a.folder.Names(dir) {
-			// File browsers leave hidden files wherever they have looked.
-			if !strings.HasSuffix(name, "/.DS_Store") {
-				a.in(name).expect("design.no-extras", a.files[name], "the design calls for no such file")
-			}
+			a.in(name).expect("design.no-extras", a.files[name], "the design calls for no such file")
 		}
 	}
 }

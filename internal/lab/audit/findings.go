@@ -16,6 +16,8 @@ type findings struct {
 	byName       map[string]*Check
 	shown        []Mismatch
 	made, failed int
+	// incomplete says that a planned trial has no completed attempt.
+	incomplete bool
 }
 
 func newFindings() *findings {
@@ -72,6 +74,8 @@ func (f *findings) settle() {
 		switch check := &f.checks[i]; {
 		case check.Mismatches > 0:
 			check.Status = Failed
+		case f.incomplete && check.Name == "design.complete":
+			check.Status = Incomplete
 		case check.Reason != "":
 			check.Status = NotCheckable
 		case check.Made > 0:

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -25,6 +26,7 @@ func (r *Result) Print(w io.Writer, every bool) error {
 	for _, a := range r.Amendments {
 		notes = append(notes, fmt.Sprintf("Amendment %d, with %d answers known: %s", a.Number, a.KnownAnswers, a.Change()))
 	}
+	notes = append(notes, r.trialNotes()...)
 	if len(r.Models) > 0 {
 		notes = append(notes, "Models that providers reported: "+strings.Join(r.Models, ", "))
 	}
@@ -37,11 +39,36 @@ func (r *Result) Print(w io.Writer, every bool) error {
 	if _, all := r.Tally(); all > len(mismatches) {
 		mismatches = append(mismatches, fmt.Sprintf("and %d more of the same checks", all-len(mismatches)))
 	}
+	printList(out, "Times", r.Times.Lines(every))
 	printList(out, "Notes", append(notes, r.Notes...))
 	printList(out, "Not checkable", unchecked)
+	printList(out, "No audit can tell", r.Unknowns())
 	printList(out, "Mismatches", mismatches)
 	fmt.Fprintf(out, "\n%s\n", r.Summary())
 	return out.Flush()
+}
+
+// trialNotes lists the trials that stopped, have no measures or stand apart, by what is to be said of them.
+func (r *Result) trialNotes() (notes []string) {
+	trials := map[string][]string{}
+	for _, trial := range r.Trials {
+		if trial.Status == stopped {
+			note := "Stopped for the reason " + trial.Attempts[len(trial.Attempts)-1].Reason
+			trials[note] = append(trials[note], trial.ID)
+		}
+		if trial.MeasureError != "" {
+			note := "The measures failed (" + trial.MeasureError + ")"
+			trials[note] = append(trials[note], trial.ID)
+		}
+		if trial.Apart != "" {
+			note := "Shown apart, " + trial.Apart
+			trials[note] = append(trials[note], trial.ID)
+		}
+	}
+	for _, note := range slices.Sorted(maps.Keys(trials)) {
+		notes = append(notes, note+": "+printable(strings.Join(trials[note], ", ")))
+	}
+	return notes
 }
 
 func (r *Result) printTrials(out io.Writer) {
@@ -105,6 +132,9 @@ func (a Amendment) Change() string {
 	if len(a.Moved) > 0 {
 		changes = append(changes, "a new address or command for "+printable(strings.Join(a.Moved, ", ")))
 	}
+	if a.AddedTrials > 0 {
+		changes = append(changes, fmt.Sprintf("repetitions raised to %d, and trials by %d", a.Repetitions, a.AddedTrials))
+	}
 	if changes == nil {
 		return "no change of rules"
 	}
@@ -118,7 +148,11 @@ func (r *Result) Summary() string {
 	if mismatches < 2 {
 		found = []string{"No mismatch", "1 mismatch"}[mismatches]
 	}
-	return fmt.Sprintf("%s in %d comparisons. Checks: %s.", found, made, Group{Checks: r.Checks}.Summary())
+	summary := fmt.Sprintf("%s in %d comparisons. Checks: %s.", found, made, Group{Checks: r.Checks}.Summary())
+	if r.Verdict == SoundButIncomplete {
+		summary += " " + r.shortfall()
+	}
+	return summary
 }
 
 // A Group is the checks on one subject.
@@ -143,7 +177,7 @@ func (r *Result) Groups() []Group {
 // Summary counts the checks by status.
 func (g Group) Summary() string {
 	var counts []string
-	for _, status := range []Status{Failed, Passed, NotCheckable, NotApplicable} {
+	for _, status := range []Status{Failed, Incomplete, Passed, NotCheckable, NotApplicable} {
 		if n := len((&Result{Checks: g.Checks}).With(status)); n > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", n, status))
 		}

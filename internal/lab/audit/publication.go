@@ -135,12 +135,18 @@ func (a *auditor) checkAuditCopy(sameProgram bool) {
 		trials := slices.Clone(r.Trials)
 		for i := range trials {
 			trials[i].Checks, trials[i].Mismatches = 0, 0
+			// The wording of a fault may change, and the first release gave no verdict and set no trial apart.
+			trials[i].MeasureError = ""
+			if theirs.Verdict == "" && !sameProgram {
+				trials[i].Apart = ""
+			}
 		}
 		return encode([]any{r.Manifest, trials, r.Totals, r.Earlier, r.Amendments})
 	}
 	got, want := facts(theirs), facts(*a.Result)
 	at.expect("publication.audit-copy", got == want, "its counts or measures are not this audit's: %s", difference{got, want})
 	a.settle()
+	at.expect("publication.audit-copy", !a.incomplete || theirs.Verdict != Sound, "it calls the run sound, and does not say that it is incomplete")
 	for _, ours := range a.checks {
 		status := theirs.Check(ours.Name).Status
 		shared := !strings.HasPrefix(ours.Name, "publication.") && status != NotCheckable && (status != "" || sameProgram)

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/sign"
 )
@@ -29,7 +30,7 @@ const (
 	maxTokenBytes    = 1 << 20
 )
 
-// A Manifest is a run's frozen design.
+// A Manifest is a run's frozen design. After an audit, Trials and Repetitions are as amended.
 type Manifest struct {
 	Format    string    `json:"format"`
 	ID        string    `json:"id"`
@@ -59,6 +60,11 @@ type Manifest struct {
 	} `json:"program"`
 }
 
+// Agent returns who plays a role in a trial.
+func (m *Manifest) Agent(trial study.Trial, role string) Agent {
+	return m.Agents[cast.Seat(m.Agents, trial, role)]
+}
+
 // An Agent is who plays a role.
 type Agent struct {
 	Label          string     `json:"label"`
@@ -85,9 +91,10 @@ func (r Rules) String() string {
 
 // A record is one line of a log, of any type.
 type record struct {
-	Seq  int    `json:"seq"`
-	Prev string `json:"prev"`
-	Type string `json:"type"`
+	Seq  int       `json:"seq"`
+	Prev string    `json:"prev"`
+	Type string    `json:"type"`
+	At   time.Time `json:"at"`
 
 	Trial     string   `json:"trial"`
 	Attempt   int      `json:"attempt"`
@@ -140,6 +147,8 @@ type record struct {
 	Sender   string         `json:"sender"`
 	To       string         `json:"to"`
 	Measures study.Values   `json:"measures"`
+
+	MeasuresFailed bool `json:"measuresFailed"`
 
 	at   place
 	hash string

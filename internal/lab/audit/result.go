@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
 
@@ -13,15 +14,17 @@ const ResultFormat = "a2apark-lab-audit/1"
 // A Result is what an audit found. It holds no path and no time of its own, so
 // the same evidence always gives the same Result.
 type Result struct {
-	Format   string `json:"format"`
-	Run      string `json:"run"`
-	Manifest string `json:"manifest"`
-	Study    Study  `json:"study"`
-	KeyID    string `json:"keyId"`
+	Format   string  `json:"format"`
+	Verdict  Verdict `json:"verdict"`
+	Run      string  `json:"run"`
+	Manifest string  `json:"manifest"`
+	Study    Study   `json:"study"`
+	KeyID    string  `json:"keyId"`
 	// Package says that the folder is an unpacked publication.
 	Package bool `json:"package"`
 	// StampedAt is when the reader's authority saw the frozen design.
 	StampedAt time.Time `json:"stampedAt,omitzero"`
+	Times     Times     `json:"times"`
 	// Totals adds up the last attempt at each trial, and Earlier all other attempts.
 	Totals     Counts      `json:"totals"`
 	Earlier    Counts      `json:"earlier"`
@@ -60,7 +63,16 @@ type Trial struct {
 	Attempts   []Attempt `json:"attempts"`
 	// Measures are the audit's own, and empty unless the trial was completed.
 	Measures study.Values `json:"measures"`
+	// MeasureError is why a completed trial has none.
+	MeasureError string `json:"measureError,omitempty"`
+	// AddedBy is the number of the amendment that added it.
+	AddedBy int `json:"addedBy,omitzero"`
+	// Apart says why it is not to be pooled with the rest of its condition.
+	Apart string `json:"apart,omitempty"`
 }
+
+// Group names the trials with which this one may be pooled.
+func (t Trial) Group() string { return cast.Group(t.Condition, t.Apart) }
 
 // An Attempt is one log.
 type Attempt struct {
@@ -120,6 +132,8 @@ const (
 	Failed        Status = "failed"
 	NotCheckable  Status = "not checkable"
 	NotApplicable Status = "not applicable"
+	// Incomplete is for design.complete alone: trials stopped or never began, and the records say so truly.
+	Incomplete Status = "incomplete"
 )
 
 // A Check is one named claim about a run.

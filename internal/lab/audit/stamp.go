@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/digitorus/pkcs7"
-	"github.com/digitorus/timestamp"
 
 	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/sign"
 )
 
 const maxRootsBytes = 4 << 20
@@ -40,7 +40,7 @@ func readStamp(response, stamped []byte, roots *x509.CertPool) (at time.Time, er
 			err = errors.New("it is not an RFC 3161 response")
 		}
 	}()
-	stamp, err := timestamp.ParseResponse(response)
+	stamp, err := sign.ParseStamp(response)
 	if err != nil {
 		return at, fmt.Errorf("it is not a sound RFC 3161 response: %w", err)
 	}

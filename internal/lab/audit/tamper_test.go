@@ -68,8 +68,9 @@ var runTamperings = []tampering{
 	{"design.in-log", "a log of another manifest", func(f *forgery) { f.find("attempt_started")["manifest"] = otherHash }},
 	{"design.in-log", "a log of another plan", func(f *forgery) { f.find("attempt_started")["plan"] = otherHash }},
 	{"design.frozen-first", "a design named after a call", func(f *forgery) { f.move(f.bid(), f.find("attempt_started")) }},
-	{"design.complete", "a planned trial that is missing", func(f *forgery) { f.remove("trials/") }},
-	{"design.complete", "no completed attempt", func(f *forgery) { f.remove(journal.AttemptDir(trialID, 3)) }},
+	{"design.added-trials", "a repetition that was announced and left out", func(f *forgery) { f.edit("amendments/002.json", `"number"`, `"repetitions": 2, "number"`) }},
+	{"design.complete", "a last attempt with no end", func(f *forgery) { f.drop(f.closing()) }},
+	{"answer.measures", "measures withheld as failed", func(f *forgery) { f.closing()["measuresFailed"], f.closing()["measures"] = true, nil }},
 	{"design.no-extras", "a trial outside the design", func(f *forgery) { f.files[journal.LogFile("fixture", 1)] = f.files[logFile(3)] }},
 
 	{"log.records", "a record of no known type", func(f *forgery) { f.insert(f.bid(), f.bid().with(record{"type": "aside"})) }},

@@ -63,12 +63,15 @@ func (a *auditor) checkTrial(ctx context.Context, planned study.Trial) error {
 	if t.plan == nil {
 		t.plan = &study.Plan{}
 	}
-	result := Trial{Trial: planned, Status: missing}
+	result := Trial{Trial: planned, Status: missing, AddedBy: a.addedBy[planned.ID]}
 	var last *attempt
 	numbers := a.attemptsAt(planned.ID)
 	for i, number := range numbers {
 		next := t.newAttempt(number, last, i < len(numbers)-1)
 		next.whole.expect("recovery.attempts", number == i+1, "attempt %d is missing", i+1)
+		if result.AddedBy > 0 {
+			next.whole.expect("design.added-trials", next.period >= result.AddedBy, "it ran before amendment %d added its trial", result.AddedBy)
+		}
 		if last != nil {
 			next.whole.expect("recovery.attempts", last.Status != Completed, "it follows a completed attempt")
 			next.whole.expect("recovery.amendments", next.period >= last.period, "an amendment knows it, and not the attempt before it")
@@ -80,13 +83,10 @@ func (a *auditor) checkTrial(ctx context.Context, planned study.Trial) error {
 		result.Attempts = append(result.Attempts, next.Attempt)
 		last = next
 	}
-	at := a.in("trials/" + planned.ID)
-	if last == nil {
-		at.expect("design.complete", false, "the trial was planned, and has no attempt")
-	} else {
+	if last != nil {
+		result.MeasureError = last.measureError
 		result.Status, result.Counts, result.Measures = last.Status, last.Counts, last.measures
 		a.Result.Totals.add(last.Counts)
-		at.expect("design.complete", last.Status == Completed, "its last attempt was %s; 'a2apark lab resume' goes on from there", last.Status)
 		if a.options.Transcripts {
 			a.Transcripts = append(a.Transcripts, last.transcript())
 		}

@@ -7,7 +7,8 @@ from the package. It checks each file's hash, unlisted files, the signatures, th
 chains, answers against Artifacts, imports and counts. Prompts, routing, rules,
 measures and time stamps are left to `a2apark lab audit`.
 
-Exit codes: 0 all checks passed, 1 a mismatch, 2 the folder or key cannot be read.
+Exit codes: 0 all checks passed, 1 a mismatch, 2 the folder or key cannot be read,
+3 no mismatch, but trials are left to play.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ import base64
 import hashlib
 import json
 import os
+import re
 import stat
 import sys
 from collections import Counter
@@ -35,6 +37,8 @@ MAX_ENTRIES = 1_000_000
 MAX_MISMATCHES = 100
 CHECKS = ("files", "signatures", "design", "chains", "answers", "imports", "counts")
 COUNTS = ("decisions", "calls", "imported", "rejected", "cardFetches", "tasks", "getTasks", "httpPairs", "records", "privateMessages")
+# What macOS and Windows leave wherever a person has looked.
+LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\._.*")
 
 # Ed25519 (RFC 8032), verification only. A point is (X, Y, Z, T) in extended coordinates.
 
@@ -145,6 +149,10 @@ class Package:
         self.mismatches: list[str] = []
         self.keys: dict[str, bytes] = {}
         self.manifest_hash = ""
+        self.litter: list[str] = []
+        # The trials that an agent or the study stopped, and those not begun or cut short from outside.
+        self.stopped: list[str] = []
+        self.unplayed: list[str] = []
 
     def list_files(self) -> None:
         folders, entries = [self.root], 0
@@ -155,6 +163,8 @@ class Package:
                 info, name = entry.stat(follow_symlinks=False), Path(entry.path).relative_to(self.root).as_posix()
                 if stat.S_ISDIR(info.st_mode):
                     folders.append(Path(entry.path))
+                elif stat.S_ISREG(info.st_mode) and LITTER.fullmatch(entry.name):
+                    self.litter.append(name)
                 elif self.hold("files", name, stat.S_ISREG(info.st_mode) and info.st_size <= MAX_FILE, "it is a link, a device or over 4 GiB"):
                     self.sizes[name] = info.st_size
 
@@ -229,7 +239,7 @@ class Attempt:
         self.folder = f"trials/{trial.name}/attempt-{number:03}"
         self.place = self.log = self.folder + "/events.jsonl"
         self.counts: Counter[str] = Counter()
-        self.status = "killed"
+        self.status, self.reason = "killed", ""
         self.requests: dict[int, str] = {}
         self.prompts: dict[str, str] = {}
         self.texts: dict[str, str] = {}
@@ -282,7 +292,7 @@ class Attempt:
         elif kind == "http_response":
             self.response(record)
         elif kind == "attempt_finished":
-            self.status = record["status"]
+            self.status, self.reason = record["status"], record.get("reason", "")
 
     def opening(self, record: Any) -> None:
         due = (self.trial.name, self.number, self.package.manifest_hash, self.package.digest(f"plans/{self.trial.name}.json"))
@@ -359,7 +369,9 @@ def check_trial(trial: Trial, audited: Any) -> Counter[str]:
     found = [[attempt.status] + [attempt.counts[name] for name in COUNTS] for attempt in attempts]
     claimed = [[attempt["status"]] + [attempt["counts"][name] for name in COUNTS] for attempt in audited["attempts"]]
     package.hold("counts", "audit.json", found == claimed, f"it has other attempts or counts for {trial.name} than the logs")
-    if not package.hold("counts", "trials/" + trial.name, bool(attempts) and attempts[-1].status == "completed", "the planned trial has no completed attempt"):
+    if not attempts or attempts[-1].status != "completed":
+        stopped = bool(attempts) and attempts[-1].reason in ("answer", "agent", "study")
+        (package.stopped if stopped else package.unplayed).append(trial.name)
         return Counter()
     last, plan = attempts[-1], parse(package.read(f"plans/{trial.name}.json"))
     stages = {stage["id"] for phase in plan["phases"] for stage in phase["stages"]}
@@ -384,6 +396,17 @@ def check_series(package: Package, ends: list[dict[str, object]]) -> None:
     package.hold("chains", "closings", bool(closing) and listed == found, "the last closing does not list exactly the attempts that are here")
 
 
+def as_amended(package: Package, manifest: Any) -> tuple[list[Any], dict[str, str]]:
+    """Returns the trials and the frozen files, with those that amendments add."""
+    trials, files, number = list(manifest["trials"]), dict(manifest["files"]), 1
+    while (name := f"amendments/{number:03}.json") in package.sizes:
+        with package.checking("design", name):
+            amendment = parse(package.read(name))
+            trials, files = trials + amendment.get("trials", []), {**amendment.get("files", {}), **files}
+        number += 1
+    return trials, files
+
+
 def check_package(package: Package, trusted: dict[str, bytes] | None) -> list[str]:
     """Returns what there is to say about the run."""
     manifest = parse(package.read("manifest.json"))
@@ -397,17 +420,21 @@ def check_package(package: Package, trusted: dict[str, bytes] | None) -> list[st
     with package.checking("files", "publication.json"):
         check_files(package)
     package.checkpoint("manifest.jws", kind="manifest", head=package.manifest_hash)
-    for name, digest in manifest["files"].items():
+    trials, frozen = as_amended(package, manifest)
+    for name, digest in frozen.items():
         package.hold("design", name, name in package.sizes and package.digest(name) == digest, "it is not the file that was frozen")
 
     audit = parse(package.read("audit.json"))
     package.hold("counts", "audit.json", not audit["mismatches"], "the publisher's own audit found mismatches; read them there")
     audited = {trial["id"]: trial for trial in audit["trials"]}
     totals, ends, answer_files = Counter[str](), list[dict[str, object]](), set[str]()
-    for planned in manifest["trials"]:
+    waiting = ""
+    for planned in trials:
         trial = Trial(package, planned["id"])
         with package.checking("counts", "trials/" + trial.name):
             totals += check_trial(trial, audited[trial.name])
+        package.hold("counts", "trials/" + waiting, not (waiting and trial.ends), f"it has no attempt, though the later {trial.name} has one")
+        waiting = "" if trial.ends else trial.name
         ends += [{"trial": trial.name, **end} for end in trial.ends]
         answer_files |= trial.answer_files
     for name in sorted(package.sizes):
@@ -418,7 +445,7 @@ def check_package(package: Package, trusted: dict[str, bytes] | None) -> list[st
     return [
         f"Manifest {package.manifest_hash}",
         f"Key      {key}",
-        f"Trials {len(manifest['trials'])}, attempts {len(ends)}. In completed attempts: " + ", ".join(f"{name} {totals[name]}" for name in COUNTS),
+        f"Trials {len(trials)}, attempts {len(ends)}. In completed attempts: " + ", ".join(f"{name} {totals[name]}" for name in COUNTS),
     ]
 
 
@@ -449,14 +476,23 @@ def main() -> int:
     for check in CHECKS:
         status = "FAILED" if package.failed[check] else "not finished" if not finished else "passed" if package.made[check] else "not applicable"
         lines.append(f"  {check:<11} {status:<15} {package.made[check]} comparisons")
+    if package.litter:
+        lines.append("Left by a file browser, no evidence and not read: " + ", ".join(sorted(package.litter)))
+    for what, names in (("Stopped", package.stopped), ("Not played to an end", package.unplayed)):
+        if names:
+            lines.append(f"{what}, {len(names)}: " + ", ".join(sorted(names)))
+    lines.append("No check can tell whether this is the only result of its manifest: the key's holder can play a trial again.")
     if trusted is None:
         lines.append("Not checkable without --key: who signed. The package's own key proves only self-consistency.")
     lines.append("Not checkable from a package: the providers' raw output, sessions and tool use.")
     lines.append("Left to 'a2apark lab audit': prompts, routing, rules, measures and time stamps.")
     for line in lines + ["MISMATCH " + mismatch for mismatch in package.mismatches]:
         say(line)
-    say("FAILED" if package.mismatches else "PASSED")
-    return 1 if package.mismatches else 0
+    if package.mismatches:
+        say("FAILED")
+        return 1
+    say("The run is sound but incomplete." if package.stopped or package.unplayed else "PASSED")
+    return 3 if package.unplayed else 0
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ func TestVerifyPyCatchesWhatAForgerResealed(t *testing.T) {
 		"it has other attempts or counts":            func(f *forgery) { f.drop(f.find("message_dropped")) },
 		"the publisher's own audit found mismatches": func(f *forgery) { f.edit("audit.json", `"mismatches": \[\]`, `"mismatches": [{}]`) },
 		"private/setup.json: it is a private file":   func(f *forgery) { f.list("originals", "private/setup.json", "{}") },
-		"the planned trial has no completed attempt": func(f *forgery) { f.closing()["status"] = "stopped" },
+		"has other attempts or counts for":           func(f *forgery) { f.closing()["status"] = "stopped" },
 		"is over 16 MiB":                             func(f *forgery) { f.closing()["padding"] = strings.Repeat("x", 16<<20) },
 	} {
 		t.Run(want, func(t *testing.T) {

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -48,6 +49,7 @@ func Result(to io.Writer, result *trial.Result) error {
 		fmt.Fprintf(out, " Tokens: %d in, %d out.", calls.Usage.InputTokens, calls.Usage.OutputTokens)
 	}
 	fmt.Fprintln(out)
+	printExceptions(out, result)
 	if result.Amendments > 0 {
 		fmt.Fprintf(out, "Amendments to the design: %d.\n", result.Amendments)
 	}
@@ -59,6 +61,41 @@ func Result(to io.Writer, result *trial.Result) error {
 	}
 	fmt.Fprintf(out, "The records are in %s\n", result.Dir)
 	return out.Flush()
+}
+
+// mostStoppedShown keeps a run in which everything stopped to one screen.
+const mostStoppedShown = 10
+
+// printExceptions names the trials that stopped, have no measures or stand apart.
+func printExceptions(out io.Writer, result *trial.Result) {
+	var stopped, unmeasured []trial.Outcome
+	apart := 0
+	for _, outcome := range result.Trials {
+		if outcome.Status == journal.StatusStopped {
+			stopped = append(stopped, outcome)
+		}
+		if outcome.MeasuresFailed {
+			unmeasured = append(unmeasured, outcome)
+		}
+		if outcome.Apart != "" {
+			apart++
+		}
+	}
+	for i, outcome := range stopped {
+		if i == mostStoppedShown {
+			fmt.Fprintf(out, "%d more stopped; --json lists them.\n", len(stopped)-i)
+			break
+		}
+		fmt.Fprintf(out, "Stopped: %s: %.200s\n", outcome.ID, files.Printable(cmp.Or(outcome.Cause, outcome.Reason)))
+	}
+	if len(unmeasured) > 0 {
+		first := unmeasured[0]
+		fmt.Fprintf(out, "Completed trials whose measures failed: %d, first %s: %s\n", len(unmeasured), first.ID, files.Printable(cmp.Or(first.Cause, "'a2apark lab audit' says why")))
+		fmt.Fprintln(out, "Their answers are kept. Measure them with 'a2apark lab report --measures FILE'.")
+	}
+	if apart > 0 {
+		fmt.Fprintf(out, "Trials played by a changed agent, and shown apart: %d.\n", apart)
+	}
 }
 
 func transposed(table [][]string) [][]string {

@@ -35,6 +35,7 @@ type Folder struct {
 	sizes   map[string]int64
 	names   []string
 	entries int
+	litter  []string
 }
 
 // Open lists dir.
@@ -102,9 +103,21 @@ func (f *Folder) add(name string, depth int) error {
 	case info.Size() > MaxFileBytes:
 		return tooLarge(name, MaxFileBytes)
 	}
-	f.sizes[name] = info.Size()
+	if IsLitter(info.Name()) {
+		f.litter = append(f.litter, name)
+	} else {
+		f.sizes[name] = info.Size()
+	}
 	return nil
 }
+
+// IsLitter tells whether a file's name is one that macOS or Windows leaves wherever a person has looked.
+func IsLitter(base string) bool {
+	return base == ".DS_Store" || base == "Thumbs.db" || base == "desktop.ini" || strings.HasPrefix(base, "._")
+}
+
+// Litter returns the files that IsLitter names. No other method sees them.
+func (f *Folder) Litter() []string { return f.litter }
 
 func tooLarge(name string, limit int64) error {
 	return fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)

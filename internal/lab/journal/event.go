@@ -201,6 +201,8 @@ type AttemptFinished struct {
 	Status   string       `json:"status"`
 	Reason   string       `json:"reason,omitzero"`
 	Measures study.Values `json:"measures,omitempty"`
+	// MeasuresFailed marks a completed trial whose measures the study could not compute.
+	MeasuresFailed bool `json:"measuresFailed,omitzero"`
 }
 
 func (*AttemptStarted) eventType() string   { return "attempt_started" }

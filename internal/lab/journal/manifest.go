@@ -22,6 +22,9 @@ const (
 	CallFormat       = "a2apark-lab-call/1"
 )
 
+// ExtendingAmendmentFormat is that of an amendment that adds trials, which a reader of AmendmentFormat would miss.
+const ExtendingAmendmentFormat = "a2apark-lab-amendment/2"
+
 // Orders in which trials start.
 const (
 	OrderSeeded = "seeded"
@@ -47,7 +50,7 @@ type Manifest struct {
 	Seed            int64             `json:"seed"`
 	Order           string            `json:"order"`
 	Trials          []study.Trial     `json:"trials"`   // in the order in which they start
-	Agents          map[string]Agent  `json:"agents"`   // by role
+	Agents          map[string]Agent  `json:"agents"`   // by seat
 	Sampling        agent.Settings    `json:"sampling"` // but for headers, which are in Setup
 	Rules           Rules             `json:"rules"`
 	History         int               `json:"history"`
@@ -104,9 +107,14 @@ type Amendment struct {
 	Prev   string            `json:"prev"`
 	Before Rules             `json:"before"`
 	After  Rules             `json:"after"`
-	Moved  map[string]string `json:"moved,omitempty"` // new fingerprints by role
+	Moved  map[string]string `json:"moved,omitempty"` // new fingerprints by seat
 	Note   string            `json:"note,omitzero"`
 	Known  []Known           `json:"known"`
+
+	// Repetitions is the new total, Trials those that it adds, and Files the hashes of their plans.
+	Repetitions int               `json:"repetitions,omitzero"`
+	Trials      []study.Trial     `json:"trials,omitempty"`
+	Files       map[string]string `json:"files,omitempty"`
 }
 
 // Known is an attempt that ran before an Amendment.
@@ -145,10 +153,16 @@ type Document interface {
 }
 
 func (m Manifest) format() (string, string)   { return m.Format, ManifestFormat }
-func (a Amendment) format() (string, string)  { return a.Format, AmendmentFormat }
 func (c Checkpoint) format() (string, string) { return c.Format, CheckpointFormat }
 func (s Setup) format() (string, string)      { return s.Format, SetupFormat }
 func (c Call) format() (string, string)       { return c.Format, CallFormat }
+
+func (a Amendment) format() (string, string) {
+	if len(a.Trials) > 0 {
+		return a.Format, ExtendingAmendmentFormat
+	}
+	return a.Format, AmendmentFormat
+}
 
 // writing replaces bytes that are not UTF-8, so that no agent can make a record unwritable.
 var writing = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))

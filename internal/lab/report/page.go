@@ -107,7 +107,7 @@ func layOutTrial(evidence *audit.Evidence, transcript *audit.Transcript, room in
 	section.TurnsOmitted = len(transcript.Turns) - len(turns)
 	for _, role := range transcript.Roles {
 		own := slices.DeleteFunc(slices.Clone(turns), func(turn *audit.Turn) bool { return turn.Role != role.Name })
-		section.Roles = append(section.Roles, roleView{role, evidence.Manifest.Agents[role.Name].Label, own})
+		section.Roles = append(section.Roles, roleView{role, evidence.Manifest.Agent(transcript.Trial, role.Name).Label, own})
 	}
 	// Messages have room of their own: one late in a long trial matters as much as any.
 	for _, turn := range transcript.Turns {

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,6 +19,9 @@ import (
 
 // MaxTrials bounds one run.
 const MaxTrials = 10_000
+
+// CastFactor names the factor whose levels are a run's casts. It is no Param, so no plan depends on it.
+const CastFactor = "cast"
 
 // A Param is something that a run may set or vary. Its values are float64s or
 // strings, as they are after a passage through JSON.
@@ -180,7 +184,11 @@ func (s *Study) Trials(settings map[string][]any, repetitions int) ([]Trial, err
 		return nil, errors.New("there must be at least one repetition")
 	}
 	conditions := []Trial{{Params: map[string]any{}}}
-	for _, p := range s.Params {
+	factors := s.Params
+	if settings[CastFactor] != nil && !slices.ContainsFunc(factors, func(p Param) bool { return p.Name == CastFactor }) {
+		factors = append(slices.Clip(factors), Param{Name: CastFactor})
+	}
+	for _, p := range factors {
 		values := settings[p.Name]
 		if len(values) == 0 {
 			return nil, fmt.Errorf("the parameter %s has no value", p.Name)
@@ -218,6 +226,11 @@ func (s *Study) Trials(settings map[string][]any, repetitions int) ([]Trial, err
 		}
 	}
 	return trials, nil
+}
+
+// CompareTrials puts trials in the listed order. Those that were added later may have a wider number.
+func CompareTrials(a, b Trial) int {
+	return cmp.Or(cmp.Compare(strings.Index(a.ID, "-"), strings.Index(b.ID, "-")), cmp.Compare(a.ID, b.ID))
 }
 
 func (s *Study) paramsRecord(trial Trial) (starlark.Value, error) {

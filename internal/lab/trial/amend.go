@@ -20,13 +20,17 @@ type Change struct {
 	MaxCalls *int
 	// Agents, each [ROLE=]SPEC, give the same agents new addresses or commands.
 	Agents []string
-	Note   string
+	// Casts, each NAME=[ROLE=]SPEC, do so within one cast.
+	Casts []string
+	// Repetitions is the new total.
+	Repetitions int
+	Note        string
 	// TSA is another authority for a run that is stamped. It is no amendment.
 	TSA string
 }
 
 // draftAmendment checks a change and applies it to specs. It returns nil if nothing changes.
-func (r *run) draftAmendment(change Change, specs map[string]string) (*journal.Amendment, error) {
+func (r *run) draftAmendment(change Change, more *Design, specs map[string]string) (*journal.Amendment, error) {
 	after := r.rules
 	after.Parse = cmp.Or(change.Parse, after.Parse)
 	after.Retries = *cmp.Or(change.Retries, &after.Retries)
@@ -40,13 +44,16 @@ func (r *run) draftAmendment(change Change, specs map[string]string) (*journal.A
 	case after.MaxCalls != 0 && after.MaxCalls < made:
 		return nil, setting.Errorf("%s counts all attempts, and %d calls are already made", setting.Name("max calls"), made)
 	}
-	moved, err := r.moveAgents(change.Agents, specs)
-	if err != nil || after == r.rules && len(moved) == 0 && change.Note == "" {
+	moved, err := r.moveAgents(change, specs)
+	if err != nil || after == r.rules && len(moved) == 0 && more == nil && change.Note == "" {
 		return nil, err
 	}
 	amendment := &journal.Amendment{
 		Format: journal.AmendmentFormat, Number: len(r.amended) + 1, At: time.Now().UTC(), Prev: cmp.Or(r.amendmentHash, r.manifestHash),
 		Before: r.rules, After: after, Moved: moved, Note: change.Note,
+	}
+	if more != nil {
+		more.listIn(amendment)
 	}
 	for _, trial := range r.manifest.Trials {
 		for _, attempt := range r.pasts[trial.ID].attempts {
@@ -57,14 +64,13 @@ func (r *run) draftAmendment(change Change, specs map[string]string) (*journal.A
 }
 
 // moveAgents returns the new fingerprint of each role whose agent has moved.
-func (r *run) moveAgents(values []string, specs map[string]string) (map[string]string, error) {
-	roles := slices.Sorted(maps.Keys(specs))
-	given, err := assign(r.study, roles, values)
+func (r *run) moveAgents(change Change, specs map[string]string) (map[string]string, error) {
+	given, err := r.reseat(change, specs)
 	if err != nil {
 		return nil, err
 	}
 	moved := map[string]string{}
-	for _, role := range roles {
+	for _, role := range slices.Sorted(maps.Keys(specs)) {
 		text, frozen := given[role], r.manifest.Agents[role]
 		if text == "" || text == specs[role] {
 			continue
@@ -81,7 +87,7 @@ func (r *run) moveAgents(values []string, specs map[string]string) (map[string]s
 }
 
 // amend puts an amendment on record, and in force.
-func (r *run) amend(ctx context.Context, amendment *journal.Amendment) error {
+func (r *run) amend(ctx context.Context, amendment *journal.Amendment, more *Design) error {
 	text, err := journal.Marshal(amendment)
 	if err != nil {
 		return err
@@ -89,19 +95,27 @@ func (r *run) amend(ctx context.Context, amendment *journal.Amendment) error {
 	if err := r.saveSetup(); err != nil {
 		return err
 	}
+	if more != nil {
+		if err := r.writeAll(more.files); err != nil {
+			return errors.Join(err, r.dropUnfinishedAmendment())
+		}
+		for _, trial := range more.trials {
+			r.pasts[trial.ID] = &past{decisions: decisions(more.plans[trial.ID])}
+		}
+	}
 	name, hash := journal.AmendmentFile(amendment.Number), journal.Hash(text)
 	err = r.seal(ctx, journal.CheckpointOf(name), journal.Checkpoint{Kind: journal.KindAmendment, Seq: amendment.Number, Head: hash})
 	if err != nil {
 		return errors.Join(err, r.dropUnfinishedAmendment())
 	}
-	r.rules, r.amendmentHash, r.amended[hash] = amendment.After, hash, true
+	r.adopt(amendment, hash)
 	return r.write(name, text)
 }
 
-// dropUnfinishedAmendment removes a checkpoint whose amendment was never written.
+// dropUnfinishedAmendment removes the checkpoint and the plans of an amendment that was never written.
 func (r *run) dropUnfinishedAmendment() error {
 	checkpoint := journal.CheckpointOf(journal.AmendmentFile(len(r.amended) + 1))
-	return errors.Join(os.RemoveAll(r.path(journal.StampOf(checkpoint))), os.RemoveAll(r.path(checkpoint)))
+	return errors.Join(os.RemoveAll(r.path(journal.StampOf(checkpoint))), os.RemoveAll(r.path(checkpoint)), r.dropUnlistedPlans())
 }
 
 // changeAuthority has the rest of the run stamped by another authority.

@@ -48,20 +48,24 @@ func (r *run) play(ctx context.Context, trial study.Trial) error {
 	}
 
 	measures, cause := a.playPlan(ctx)
-	finished := &journal.AttemptFinished{Status: journal.StatusCompleted, Measures: measures}
+	finished := &journal.AttemptFinished{Status: journal.StatusCompleted, Measures: measures, MeasuresFailed: a.past.unmeasured != nil}
 	if cause != nil {
 		finished.Status, finished.Reason = journal.StatusStopped, reasonOf(cause)
-		r.halt.Store(true)
+		a.past.stopped = cause
+		r.haltFor(cause)
 	}
 	err = a.log.Commit(finished)
 	seq, head, closeErr := a.log.Close()
 	ended := &ended{Citation: journal.Citation{Attempt: number, Seq: seq, Head: head}}
 	a.past.attempts, a.past.answers = append(a.past.attempts, ended), nil
-	if err = cmp.Or(err, closeErr); err != nil {
-		return cmp.Or(cause, err)
+	if err = cmp.Or(err, closeErr); err == nil {
+		ended.finished = finished
+		err = r.sealAttempt(ctx, trial.ID, ended, false)
 	}
-	ended.finished = finished
-	return errors.Join(cause, r.sealAttempt(ctx, trial.ID, ended, false))
+	if err != nil {
+		r.halt.Store(true)
+	}
+	return errors.Join(cause, err)
 }
 
 func reasonOf(err error) string {
@@ -106,9 +110,8 @@ func (a *attempt) playPlan(ctx context.Context) (study.Values, error) {
 		}
 	}
 	measures, err := a.study.Measure(a.trial, a.plan, answers)
-	if err != nil {
-		return nil, &Unfinished{journal.ReasonStudy, err}
-	}
+	// The answers are paid for, and can be measured afterwards.
+	a.past.unmeasured = err
 	return measures, nil
 }
 

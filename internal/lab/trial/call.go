@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/reading"
 	"github.com/a2apark/a2apark/internal/lab/role"
@@ -61,7 +62,8 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 	if !a.tally.take(a.rules.MaxCalls) {
 		return nil, &role.Failure{Reason: journal.ReasonCap, Err: fmt.Errorf("the cap of %d calls is reached", a.rules.MaxCalls)}
 	}
-	player := a.players[turn.Role]
+	seat := cast.Seat(a.players, a.trial, turn.Role)
+	player := a.players[seat]
 	finished := &journal.CallFinished{Turn: turn.Turn, Invocation: uuid.NewString()}
 	if err := a.log.Commit(&journal.CallStarted{
 		Turn: turn.Turn, Invocation: finished.Invocation, Agent: player.spec.Label(), Model: player.spec.Model(),
@@ -101,6 +103,7 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 	case failed != nil:
 		return nil, &role.Failure{Reason: journal.ReasonAgent, Err: fmt.Errorf("%s: %w", player.spec.Label(), failed)}
 	}
+	a.history.Answered(a.trial.ID, seat, len(a.amended))
 	return finished, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/setting"
@@ -22,7 +23,7 @@ var rolePrefix = regexp.MustCompile(`^\s*([\w*-]+)\s*=`)
 
 // assign gives each role the spec of the narrowest [ROLE=]SPEC that covers
 // it (its name, a pattern, or all), and "" if none does.
-func assign(s *study.Study, roles, values []string) (map[string]string, error) {
+func assign(s *study.Study, from setting.Name, roles, values []string) (map[string]string, error) {
 	specs, narrowest := map[string]string{}, map[string]int{}
 	for _, role := range roles {
 		specs[role] = ""
@@ -37,15 +38,16 @@ func assign(s *study.Study, roles, values []string) (map[string]string, error) {
 		}
 		value = strings.TrimSpace(value)
 		if err := checkSpec(s, value); err != nil {
-			return nil, setting.Errorf("%s: %w", setting.Name("agent"), err)
+			return nil, setting.Errorf("%s: %w", from, err)
 		}
 		covered, err := matching(pattern, roles)
 		if err != nil {
-			return nil, setting.Errorf("%s: %w", setting.Name("agent"), err)
+			return nil, setting.Errorf("%s: %w", from, err)
 		}
 		for _, role := range covered {
 			if narrowest[role] == narrowness {
-				return nil, setting.Errorf("%s: %s is given two agents; name each one's role, as in %s %s=SPEC", setting.Name("agent"), role, setting.Name("agent"), role)
+				return nil, setting.Errorf("%s: %s is given two agents; name each one's role, as in %s %s=SPEC, or compare them with %s NAME=SPEC",
+					from, role, setting.Name("agent"), role, setting.Name("cast"))
 			}
 			if narrowest[role] < narrowness {
 				specs[role], narrowest[role] = value, narrowness
@@ -60,6 +62,8 @@ func checkSpec(s *study.Study, text string) error {
 	switch {
 	case err != nil:
 		return err
+	case listsSeveral(spec):
+		return setting.Errorf("it takes one agent and no list; to compare agents, name each, as in %s a=SPEC %[1]s b=SPEC", setting.Name("cast"))
 	case !spec.Kind.TakesQuestions():
 		return fmt.Errorf("%s: agents only ride in the park; this study's stand-ins are script:%s", spec.Kind, strings.Join(s.Players, ", script:"))
 	case spec.Kind == agent.Script:
@@ -68,10 +72,25 @@ func checkSpec(s *study.Study, text string) error {
 	return nil
 }
 
+// listsSeveral tells whether another spec follows a comma. In a command's
+// arguments and a URL's query, a comma may be followed by anything.
+func listsSeveral(spec agent.Spec) bool {
+	target, _, _ := strings.Cut(spec.Target, "?")
+	return slices.ContainsFunc(strings.Split(target, ",")[1:], func(rest string) bool {
+		next, err := agent.ParseSpec(rolePrefix.ReplaceAllString(rest, ""))
+		return err == nil && (spec.Kind != agent.Exec || next.Kind == agent.Exec)
+	})
+}
+
+// matching returns the roles or seats that a pattern covers. One with no slash covers its roles in every cast.
 func matching(pattern string, roles []string) ([]string, error) {
 	var found []string
 	for _, role := range roles {
-		if ok, _ := path.Match(strings.ToLower(pattern), role); ok {
+		name := role
+		if !strings.Contains(pattern, "/") {
+			name = cast.RoleOf(role)
+		}
+		if ok, _ := path.Match(strings.ToLower(pattern), name); ok {
 			found = append(found, role)
 		}
 	}
@@ -86,7 +105,7 @@ type header struct {
 	roles []string
 }
 
-var headerForm = regexp.MustCompile(`^(?:([\w*-]+):)?([^=]+)=([A-Za-z_]\w*)$`)
+var headerForm = regexp.MustCompile(`^(?:([\w*./-]+):)?([^=]+)=([A-Za-z_]\w*)$`)
 
 func parseHeaders(values, roles []string) ([]header, error) {
 	var headers []header

@@ -32,6 +32,7 @@ type Request struct {
 	Seed        int64
 	Order       string
 	Agents      []string // each [ROLE=]SPEC
+	Casts       []string // each NAME=[ROLE=]SPEC
 	Headers     []string // each [ROLE:]NAME=ENV_VAR
 	Sampling    agent.Settings
 	Rules       journal.Rules
@@ -48,7 +49,7 @@ type Design struct {
 	trials   []study.Trial          // in the order in which they start
 	plans    map[string]*study.Plan // by trial; equal plans are one
 	files    map[string][]byte      // what the manifest freezes, by path
-	specs    map[string]string      // by role
+	specs    map[string]string      // by seat
 
 	preregistration string
 }
@@ -67,6 +68,13 @@ func NewDesign(request Request) (*Design, error) {
 	if d.settings, err = s.Settings(request.Sets); err != nil {
 		return nil, setting.Errorf("%s: %w", setting.Name("set"), err)
 	}
+	casts, err := parseCasts(request.Casts)
+	if err != nil {
+		return nil, err
+	}
+	if err := casts.addFactor(s, d.settings); err != nil {
+		return nil, err
+	}
 	if d.trials, err = s.Trials(d.settings, request.Repetitions); err != nil {
 		return nil, err
 	}
@@ -77,7 +85,11 @@ func NewDesign(request Request) (*Design, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.specs, err = assign(s, roles, request.Agents); err != nil {
+	common, err := assign(s, "agent", roles, request.Agents)
+	if err != nil {
+		return nil, err
+	}
+	if d.specs, err = casts.seat(s, common); err != nil {
 		return nil, err
 	}
 	for role, spec := range d.specs {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/files"
+	listing "github.com/a2apark/a2apark/internal/lab/folder"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/setting"
 )
@@ -72,7 +73,7 @@ func checkFresh(dir string) error {
 		return setting.Errorf("%s already holds a run; go on with 'a2apark lab resume %s', or choose another %s", dir, dir, setting.Name("out"))
 	}
 	for _, entry := range entries {
-		begun := f.has(lockFile) && precedesManifest(entry.Name())
+		begun := f.has(lockFile) && precedesManifest(entry.Name()) || listing.IsLitter(entry.Name())
 		if !begun && (entry.Name() != journal.PrivateDir || !isEmpty(f.path(journal.PrivateDir))) {
 			return setting.Errorf("%s is not empty; choose a new folder with %s", dir, setting.Name("out"))
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/role"
 	"github.com/a2apark/a2apark/internal/lab/study"
@@ -82,7 +83,7 @@ func (d *Design) Forecast() (*Forecast, error) {
 			f.Total.GetTasks + planned.GetTasks, f.Total.Pairs + planned.Pairs,
 		}
 		for _, stage := range plan.Stages() {
-			if paid[stage.Role] && plan.Role(stage.Role).Rule == "" {
+			if paid[cast.Seat(paid, trial, stage.Role)] && plan.Role(stage.Role).Rule == "" {
 				f.PaidCalls++
 			}
 		}
@@ -96,7 +97,7 @@ func (d *Design) Forecast() (*Forecast, error) {
 		}
 		for name, tokens := range rehearsed[key] {
 			f.Tokens = plus(f.Tokens, tokens)
-			if paid[name] {
+			if paid[cast.Seat(paid, trial, name)] {
 				f.PaidTokens = plus(f.PaidTokens, tokens)
 			}
 		}

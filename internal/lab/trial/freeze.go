@@ -70,6 +70,7 @@ func newRun(ctx context.Context, d *Design, options Options) (*run, error) {
 		return nil, err
 	}
 	r.manifest.Agents, err = describePlayers(ctx, r.players, d.specs, r.setup)
+	r.history = newHistory(r.manifest.Agents)
 	return r, err
 }
 
@@ -85,10 +86,7 @@ func (r *run) freeze(ctx context.Context, files map[string][]byte) error {
 		return err
 	}
 	var writes errgroup.Group
-	writes.SetLimit(writesAtOnce)
-	for name, content := range files {
-		writes.Go(func() error { return r.write(name, content) })
-	}
+	writes.Go(func() error { return r.writeAll(files) })
 	writes.Go(func() error { return r.write(journal.KeysFile, append(keys, '\n')) })
 	writes.Go(r.saveSetup)
 	if err := writes.Wait(); err != nil {
@@ -98,6 +96,15 @@ func (r *run) freeze(ctx context.Context, files map[string][]byte) error {
 		return err
 	}
 	return r.write(journal.ManifestFile, manifest)
+}
+
+func (f *folder) writeAll(files map[string][]byte) error {
+	var writes errgroup.Group
+	writes.SetLimit(writesAtOnce)
+	for name, content := range files {
+		writes.Go(func() error { return f.write(name, content) })
+	}
+	return writes.Wait()
 }
 
 func (r *run) saveSetup() error {

@@ -7,7 +7,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/journal"
+	"github.com/a2apark/a2apark/internal/lab/study"
 )
 
 // A past is what is on record from a trial's attempts so far.
@@ -15,7 +17,9 @@ type past struct {
 	decisions int // in its plan
 	attempts  []*ended
 	answers   map[answerKey]recorded
-	parsedBy  map[string]string // by stage, the parse rule that its answer was accepted under
+	// stopped is why the attempt that this process made ended early, and unmeasured why it has no measures.
+	stopped, unmeasured error
+	parsedBy            map[string]string // by stage, the parse rule that its answer was accepted under
 }
 
 // An ended attempt has finished, or was killed.
@@ -49,7 +53,8 @@ func (p *past) complete() bool {
 }
 
 // readPast reads a trial's attempts, and refuses any that is not as it was written.
-func (r *run) readPast(trial string) (*past, error) {
+func (r *run) readPast(planned study.Trial) (*past, error) {
+	trial := planned.ID
 	plan, err := r.readPlan(trial)
 	if err != nil {
 		return nil, err
@@ -64,7 +69,7 @@ func (r *run) readPast(trial string) (*past, error) {
 			continue
 		}
 		number := len(p.attempts) + 1
-		attempt, err := r.readAttempt(trial, number, p)
+		attempt, err := r.readAttempt(planned, number, p)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", journal.LogFile(trial, number), err)
 		}
@@ -76,7 +81,8 @@ func (r *run) readPast(trial string) (*past, error) {
 	return p, nil
 }
 
-func (r *run) readAttempt(trial string, number int, p *past) (*ended, error) {
+func (r *run) readAttempt(planned study.Trial, number int, p *past) (*ended, error) {
+	trial := planned.ID
 	file, err := os.Open(r.path(journal.LogFile(trial, number)))
 	if err != nil {
 		return nil, err
@@ -84,7 +90,7 @@ func (r *run) readAttempt(trial string, number int, p *past) (*ended, error) {
 	defer file.Close()
 	attempt := &ended{Citation: journal.Citation{Attempt: number, Head: journal.Genesis}}
 	prompts := map[string]string{} // hashes, by invocation
-	reader := journal.NewReader(file)
+	reader, amendment := journal.NewReader(file), 0
 	for {
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -102,12 +108,15 @@ func (r *run) readAttempt(trial string, number int, p *past) (*ended, error) {
 			}
 		}
 		switch event := record.Event.(type) {
+		case *journal.AttemptStarted:
+			amendment = r.amended[event.Amendment]
 		case *journal.CallStarted:
 			prompts[event.Invocation] = event.PromptSHA256
 			r.tally.calls.Total++
 		case *journal.CallFinished:
 			r.tally.finished(event)
 			if event.Error == "" {
+				r.history.Answered(trial, cast.Seat(r.manifest.Agents, planned, event.Role), amendment)
 				origin := journal.Origin{Attempt: number, Seq: record.Seq, Hash: record.Hash}
 				p.answers[answerKey{event.Stage, event.Try, prompts[event.Invocation]}] = recorded{event.Text, event.Invocation, origin}
 				attempt.invocations = append(attempt.invocations, event.Invocation)
@@ -140,7 +149,7 @@ func (r *run) checkStart(record journal.Record, trial string, number int, before
 		return errors.New("it is not the log of this attempt")
 	case before != nil && (started.Previous == nil || *started.Previous != before.Citation):
 		return fmt.Errorf("the log of attempt %d is not the one that it cites", before.Attempt)
-	case started.Amendment != "" && !r.amended[started.Amendment]:
+	case started.Amendment != "" && r.amended[started.Amendment] == 0:
 		return errors.New("the amendment that it ran under is missing")
 	}
 	return r.checkSealed(journal.AttemptDir(trial, number)+"/"+journal.StartName, journal.KindStart, record.Hash)

@@ -3,9 +3,9 @@ package trial
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
@@ -55,6 +55,12 @@ type Outcome struct {
 	Reason   string       `json:"reason,omitempty"`
 	Attempts int          `json:"attempts"`
 	Measures study.Values `json:"measures,omitempty"`
+	// MeasuresFailed marks a completed trial whose measures the study could not compute.
+	MeasuresFailed bool `json:"measuresFailed,omitzero"`
+	// Cause says why it stopped or has no measures, if that happened in this process. It may name hosts and paths.
+	Cause string `json:"cause,omitempty"`
+	// Apart says why it is not pooled with the rest of its condition.
+	Apart string `json:"apart,omitempty"`
 }
 
 // A tally counts the calls of all trials, and enforces the cap.
@@ -102,23 +108,26 @@ func (r *run) result() *Result {
 	for role, agent := range r.manifest.Agents {
 		result.Agents[role] = agent.Label
 	}
-	// Ids sort in the listed order.
-	listed := slices.SortedFunc(slices.Values(r.manifest.Trials), func(a, b study.Trial) int { return strings.Compare(a.ID, b.ID) })
+	listed := slices.SortedFunc(slices.Values(r.manifest.Trials), study.CompareTrials)
 	var names []string
 	byCondition := map[string][]Outcome{}
 	for _, trial := range listed {
 		past := r.pasts[trial.ID]
-		outcome := Outcome{Trial: trial, Status: StatusNotStarted, Attempts: len(past.attempts)}
+		outcome := Outcome{Trial: trial, Status: StatusNotStarted, Attempts: len(past.attempts), Apart: r.history.Apart(trial.ID)}
+		if cause := cmp.Or(past.stopped, past.unmeasured); cause != nil {
+			outcome.Cause = cause.Error()
+		}
 		if last := past.last(); last != nil {
 			end := cmp.Or(last.finished, &journal.AttemptFinished{Status: journal.StatusStopped, Reason: journal.ReasonInterrupted})
-			outcome.Status, outcome.Reason, outcome.Measures = end.Status, end.Reason, end.Measures
+			outcome.Status, outcome.Reason, outcome.Measures, outcome.MeasuresFailed = end.Status, end.Reason, end.Measures, end.MeasuresFailed
 		}
 		result.Complete = result.Complete && past.complete()
 		result.Trials = append(result.Trials, outcome)
-		if byCondition[trial.Condition] == nil {
-			names = append(names, trial.Condition)
+		name := cast.Group(trial.Condition, outcome.Apart)
+		if byCondition[name] == nil {
+			names = append(names, name)
 		}
-		byCondition[trial.Condition] = append(byCondition[trial.Condition], outcome)
+		byCondition[name] = append(byCondition[name], outcome)
 	}
 	for _, name := range names {
 		result.Conditions = append(result.Conditions, summarise(name, byCondition[name], r.study.Measures))

@@ -17,7 +17,7 @@ import (
 // Resume plays what a stopped or killed run has left undone, and rewrites
 // nothing. There is a Result, even beside an error, once a trial could start.
 func Resume(ctx context.Context, dir string, change Change, options Options) (*Result, error) {
-	r := &run{folder: &folder{dir: dir}, options: options, amended: map[string]bool{}, pasts: map[string]*past{}}
+	r := &run{folder: &folder{dir: dir}, options: options, amended: map[string]int{}, pasts: map[string]*past{}}
 	switch {
 	case !r.has(journal.ManifestFile):
 		return nil, fmt.Errorf("%s has no %s, so no run has started there; start one with 'a2apark lab run'", dir, journal.ManifestFile)
@@ -36,9 +36,13 @@ func Resume(ctx context.Context, dir string, change Change, options Options) (*R
 	if err := r.changeAuthority(change.TSA); err != nil {
 		return nil, err
 	}
+	more, err := r.planMore(change.Repetitions)
+	if err != nil {
+		return nil, err
+	}
 	var amendment *journal.Amendment
-	if slices.ContainsFunc(r.manifest.Trials, func(trial study.Trial) bool { return !r.pasts[trial.ID].complete() }) {
-		if amendment, err = r.draftAmendment(change, specs); err != nil {
+	if more != nil || slices.ContainsFunc(r.manifest.Trials, func(trial study.Trial) bool { return !r.pasts[trial.ID].complete() }) {
+		if amendment, err = r.draftAmendment(change, more, specs); err != nil {
 			return nil, err
 		}
 		if r.players, err = newPlayers(specs, r.setup.Headers, r.manifest.Sampling, options); err != nil {
@@ -49,7 +53,7 @@ func Resume(ctx context.Context, dir string, change Change, options Options) (*R
 		return nil, unfinished(err)
 	}
 	if amendment != nil {
-		if err := r.amend(ctx, amendment); err != nil {
+		if err := r.amend(ctx, amendment, more); err != nil {
 			return nil, unfinished(err)
 		}
 	}
@@ -87,7 +91,7 @@ func (r *run) load() (specs map[string]string, err error) {
 		return nil, err
 	}
 	for _, trial := range r.manifest.Trials {
-		if r.pasts[trial.ID], err = r.readPast(trial.ID); err != nil {
+		if r.pasts[trial.ID], err = r.readPast(trial); err != nil {
 			return nil, err
 		}
 	}
@@ -127,7 +131,7 @@ func (r *run) readPlan(trial string) (*study.Plan, error) {
 
 // readAmendments sets the rules in force, and returns the fingerprints of the agents that moved.
 func (r *run) readAmendments() (map[string]string, error) {
-	r.rules = r.manifest.Rules
+	r.rules, r.history = r.manifest.Rules, newHistory(r.manifest.Agents)
 	moved := map[string]string{}
 	for number := 1; r.has(journal.AmendmentFile(number)); number++ {
 		name := journal.AmendmentFile(number)
@@ -139,7 +143,7 @@ func (r *run) readAmendments() (map[string]string, error) {
 			return nil, err
 		}
 		maps.Copy(moved, amendment.Moved)
-		r.rules, r.amendmentHash, r.amended[hash] = amendment.After, hash, true
+		r.adopt(amendment, hash)
 	}
 	return moved, nil
 }
@@ -155,7 +159,7 @@ func (r *run) readClosings() (err error) {
 		return nil
 	}
 	for _, end := range r.closing.Attempts {
-		if p := r.pasts[end.Trial]; len(p.attempts) < end.Attempt || p.attempts[end.Attempt-1].Head != end.Head {
+		if p := r.pasts[end.Trial]; p == nil || len(p.attempts) < end.Attempt || p.attempts[end.Attempt-1].Head != end.Head {
 			return fmt.Errorf("%s is missing or changed, though %s lists it", journal.AttemptDir(end.Trial, end.Attempt), journal.ClosingFile(r.closing.Seq))
 		}
 	}

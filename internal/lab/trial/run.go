@@ -11,10 +11,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/sign"
@@ -25,6 +27,8 @@ type Options struct {
 	Key *sign.Key
 	// Parallel is how many trials run side by side; zero is one.
 	Parallel int
+	// KeepGoing lets the other trials start after an agent or the study has stopped one.
+	KeepGoing bool
 	// Timeout, Client and Environ are as in agent.Options.
 	Timeout time.Duration
 	Client  *http.Client
@@ -58,13 +62,14 @@ type run struct {
 	*folder
 	options Options
 	study   *study.Study
-	players map[string]player // by role
+	players map[string]player // by seat
+	history *cast.History
 
 	manifest      *journal.Manifest
 	manifestHash  string
 	setup         *journal.Setup
 	rules         journal.Rules       // as last amended
-	amended       map[string]bool     // the hashes of the amendments
+	amended       map[string]int      // the amendments' numbers, by hash
 	amendmentHash string              // that of the latest
 	closing       *journal.Checkpoint // the latest, or nil
 	pasts         map[string]*past    // by trial; each belongs to the goroutine that plays it
@@ -105,7 +110,7 @@ func Run(ctx context.Context, dir string, design *Design, options Options) (*Res
 	return r.playAll(ctx)
 }
 
-// playAll plays each trial that is not complete, and starts none after one has failed.
+// playAll plays each trial that is not complete, until a failure halts the run.
 func (r *run) playAll(ctx context.Context) (*Result, error) {
 	for _, past := range r.pasts {
 		r.total += past.decisions
@@ -134,12 +139,28 @@ func (r *run) playAll(ctx context.Context) (*Result, error) {
 			defer func() { <-slots }()
 			if err := r.play(ctx, trial); err != nil {
 				errs[i] = fmt.Errorf("trial %s: %w", trial.ID, err)
-				r.halt.Store(true)
+				r.haltFor(err)
 			}
 		})
 	}
 	trials.Wait()
+	// What halted the run matters more than a trial that it went on from.
+	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil && !isTrialsOwn(err) }); at >= 0 && r.options.KeepGoing {
+		errs = errs[at:]
+	}
 	return r.result(), unfinished(cmp.Or(cmp.Or(errs...), r.sealClosing(ctx)))
+}
+
+// haltFor lets no more trials start, unless the run may go on after err.
+func (r *run) haltFor(err error) {
+	if !r.options.KeepGoing || !isTrialsOwn(err) {
+		r.halt.Store(true)
+	}
+}
+
+// isTrialsOwn tells a failure that says nothing of the next trial from one that would stop it too.
+func isTrialsOwn(err error) bool {
+	return slices.Contains([]string{journal.ReasonAnswer, journal.ReasonAgent, journal.ReasonStudy}, reasonOf(err))
 }
 
 func (r *run) advance(decisions int) {

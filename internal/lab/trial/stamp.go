@@ -16,6 +16,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/digitorus/timestamp"
+
+	"github.com/a2apark/a2apark/internal/sign"
 )
 
 const (
@@ -40,7 +42,7 @@ func fetchStamp(ctx context.Context, address string, data []byte) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	stamp, err := timestamp.ParseResponse(response)
+	stamp, err := sign.ParseStamp(response)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("its reply is not a granted stamp: %.200w", err)
