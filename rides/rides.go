@@ -55,23 +55,12 @@ func Builtin() (ride.Catalog, error) {
 }
 
 // File loads one ride file, and what it reads from its folder.
-func File(path string) (*ride.Ride, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	source, err := script.Read(path, file)
-	if err != nil {
-		return nil, err
-	}
-	folder, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		// A file may be readable in a folder that is not, and need nothing from it.
-		return ride.Load(path, source)
-	}
-	defer folder.Close()
-	return ride.Link(path, source, folder.FS())
+func File(path string) (loaded *ride.Ride, _ error) {
+	err := script.FromFile(path, func(source []byte, folder fs.FS) (err error) {
+		loaded, err = ride.Link(path, source, folder)
+		return err
+	})
+	return loaded, err
 }
 
 // With returns the built-in rides, followed by those in dir unless dir is empty.

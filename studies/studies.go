@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-//go:embed *.star
+//go:embed *.star review/*.star
 var files embed.FS
 
 //go:embed example/ultimatum.star
@@ -26,6 +26,12 @@ func IDs() []string {
 // Source returns the file of a built-in study.
 func Source(id string) (source []byte, ok bool) {
 	source, err := files.ReadFile(id + ".star")
+	return source, err == nil && !strings.Contains(id, "/")
+}
+
+// Review returns the analysis that a report adds to a built-in study of engine 1, whose own file is frozen.
+func Review(id string) (source []byte, ok bool) {
+	source, err := files.ReadFile("review/" + id + ".star")
 	return source, err == nil
 }
 

@@ -4,7 +4,7 @@ import "github.com/spf13/cobra"
 
 func labCommand() *cobra.Command {
 	command := group("lab", "Run and audit experiments among agents",
-		labListCommand(), labNewCommand(), labPlanCommand(), labRunCommand(), labResumeCommand(),
+		labListCommand(), labNewCommand(), labPlanCommand(), labRunCommand(), labResumeCommand(), labForkCommand(),
 		labAuditCommand(), labReportCommand(), labPublishCommand(),
 	)
 	command.Example = `  a2apark lab list

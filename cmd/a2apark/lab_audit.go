@@ -52,6 +52,8 @@ A run with stopped trials is sound but incomplete; the exit code is 3 if some ar
 type labAuditFlags struct {
 	keys, roots string
 	limits      confine.Limits
+	// later is the linked source of the file laterName.
+	later, laterName string
 }
 
 func (f *labAuditFlags) addTrust(command *cobra.Command) {
@@ -71,7 +73,7 @@ func (f *labAuditFlags) audit(command *cobra.Command, dir string, transcripts bo
 	if err := refuseEmpty(command, "key", "tsa-root"); err != nil {
 		return nil, err
 	}
-	options := audit.Options{Transcripts: transcripts}
+	options := audit.Options{Transcripts: transcripts, Later: f.later, LaterName: f.laterName}
 	if f.keys != "" {
 		if options.Keys, err = sign.LoadKeySet(command.Context(), f.keys); err != nil {
 			return nil, err

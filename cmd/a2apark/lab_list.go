@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -50,16 +49,13 @@ func studyNamed(name string) (*study.Study, error) {
 	if source, ok := studies.Source(strings.ToLower(name)); ok {
 		return study.Load(strings.ToLower(name)+".star", source)
 	}
-	file, err := os.Open(name)
+	var loaded *study.Study
+	err := script.FromFile(name, func(source []byte, folder fs.FS) (err error) {
+		loaded, err = study.Link(name, source, folder)
+		return err
+	})
 	if errors.Is(err, fs.ErrNotExist) && filepath.Ext(name) == "" {
 		return nil, fmt.Errorf("there is no study or file named %q; the built-in studies are %s", name, strings.Join(studies.IDs(), ", "))
-	} else if err != nil {
-		return nil, err
 	}
-	defer file.Close()
-	source, err := script.Read(name, file)
-	if err != nil {
-		return nil, err
-	}
-	return study.Load(name, source)
+	return loaded, err
 }

@@ -97,6 +97,7 @@ func (f *labPlayFlags) play(command *cobra.Command, work func(context.Context, t
 		}
 		_ = bar.Set(done)
 	}
+	f.options.Warn = func(warning string) { fmt.Fprintln(command.ErrOrStderr(), "Warning:", warning) }
 	cancelNotice := context.AfterFunc(command.Context(), func() {
 		fmt.Fprintln(command.ErrOrStderr(), "\nWaiting for the calls in flight, which are paid for. Interrupt again to give them up.")
 	})

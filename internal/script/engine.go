@@ -40,6 +40,17 @@ func EngineOf(name string, source []byte, word string, newest int) (int, error) 
 	return max(1, int(engine)), nil
 }
 
+// Calls tells whether a script has a call of word anywhere. It runs nothing.
+func Calls(source []byte, word string) (found bool) {
+	if file, err := dialect().Parse("", files.CleanText(source), 0); err == nil {
+		syntax.Walk(file, func(node syntax.Node) bool {
+			found = found || isCallOf(node, word)
+			return !found
+		})
+	}
+	return found
+}
+
 // declaredEngine prefers a call that is a top-level statement, since that one is sure to run.
 func declaredEngine(file *syntax.File, word string) *syntax.Literal {
 	for _, statement := range file.Stmts {

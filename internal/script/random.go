@@ -159,3 +159,6 @@ func (r *Random) Truth() starlark.Bool { return true }
 
 // Hash implements starlark.Value.
 func (r *Random) Hash() (uint32, error) { return 0, errors.New("unhashable type: rng") }
+
+// Used tells whether anything has been drawn.
+func (r *Random) Used() bool { return r.words != nil }

@@ -155,3 +155,6 @@ func (r *Record) Freeze() {
 		value.Freeze()
 	}
 }
+
+// FreezeFields is Freeze for a record whose values are all frozen already.
+func (r *Record) FreezeFields() { r.frozen = true }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ var (
 func (a *attempt) checkAnswer(x *exchange) {
 	at, q, s := x.request.at, x.question, x.question.stage
 	allowed, done := agentWork, x.workDone()
-	if x.role.Rule != "" {
+	if s.given != "" {
 		allowed = ruleWork
 	}
 	at.expect("answer.one-call", slices.ContainsFunc(allowed, func(work string) bool { return work == done || x.task == nil && strings.HasPrefix(work, done) }),
@@ -57,15 +58,15 @@ func (a *attempt) checkAnswer(x *exchange) {
 			"it is not of try %d at %s, or of another invocation than record %d", q.Try, s.ID, x.work[0].at.record)
 	}
 
-	turn := &Turn{Round: s.round, Stage: s.Name, Role: s.Role, Try: q.Try, Record: at.record}
-	if x.role.Rule != "" {
+	turn := &Turn{ID: s.ID, Round: s.round, Stage: s.Name, Role: s.Role, Try: q.Try, Record: at.record, Given: s.given}
+	if s.given != "" {
 		a.followRule(x, turn)
 	} else {
 		a.followAgent(x, turn)
 	}
 	if turn.Value != nil {
 		s.value, s.messages = turn.Value, privateMessages(turn.Value)
-		x.role.say(study.Answer{Round: s.round, Stage: s.Name, Role: s.Role, Value: turn.Value})
+		x.role.say(study.Answer{Round: s.round, Stage: s.Name, Role: s.Role, Value: turn.Value, Given: s.given})
 	}
 	if x.task != nil {
 		a.checkOutcome(x, turn)
@@ -84,12 +85,31 @@ func (a *attempt) followRule(x *exchange, turn *Turn) {
 	if a.study == nil || turn.Value == nil && x.task == nil {
 		return
 	}
-	want, err := a.study.Rule(x.role.Rule, x.view())
-	if err != nil || turn.Value == nil && a.study.Fits(x.question.stage.Schema, want) != nil {
+	s := x.question.stage
+	rule := a.followGiven(at, s, turn.Value)
+	if rule == "" {
+		return
+	}
+	want, err := a.course.Answer(rule, study.Place{Round: s.round, Stage: s.Stage}, x.view)
+	if err != nil || turn.Value == nil && a.study.Fits(s.Schema, want) != nil {
 		at.expect("answer.rules", turn.Value == nil, "the rule of %s gives no answer: %v", x.role.Name, err)
 		return
 	}
 	at.expect("answer.rules", turn.Text == string(want), "the rule of %s gives another answer: %s", x.role.Name, difference{turn.Text, string(want)})
+
+	// Ever rarer rounds keep this linear.
+	if forgotten := s.round - a.Manifest.History - 1; a.engine() == 1 && forgotten > 0 && bits.OnesCount(uint(forgotten)) == 1 {
+		if other, err := a.study.Rule(rule, x.viewOf(x.role.whole)); err == nil && string(other) != string(want) {
+			a.notes[forgetfulNote]++
+		}
+	}
+}
+
+const forgetfulNote = "Answers, among those sampled, that a rule would have given otherwise had the run's history not hidden earlier rounds from it"
+
+// Forgetful tells whether a rule of engine 1 was seen to depend on rounds that it was not shown.
+func (r *Result) Forgetful() bool {
+	return slices.ContainsFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, forgetfulNote) })
 }
 
 func (a *attempt) followAgent(x *exchange, turn *Turn) {
@@ -98,11 +118,13 @@ func (a *attempt) followAgent(x *exchange, turn *Turn) {
 	prompted, answered := cmp.Or(started, imported), cmp.Or(x.did("call_finished"), imported)
 	parsed := cmp.Or(x.did("answer_accepted"), x.did("answer_rejected"))
 	turn.Agent, turn.Imported = who.Label, imported != nil
+	turn.Shared = turn.Imported && imported.From.Attempt == 0
 	if prompted == nil {
 		turn.Failure = "cap"
 		return
 	}
 	x.checkPrompt(prompted)
+	a.checkShared(s, prompted)
 	turn.Prompt, turn.Record = prompted.Prompt, prompted.at.record
 	key := question{s.ID, x.question.Try, Hash(prompted.Prompt)}
 	original, known := a.recorded[key]
@@ -136,7 +158,7 @@ func (a *attempt) followAgent(x *exchange, turn *Turn) {
 		}
 		return
 	}
-	turn.Text = answered.Text
+	turn.Text, turn.Parts = answered.Text, answered.Parts
 	a.keepAnswer(s.ID, x.question.Try, answered.Text)
 	answered.at.expect("recovery.provider-apart", parsed != nil || x.task == nil, "the provider answered, and the answer was never parsed")
 	if parsed != nil {
@@ -175,7 +197,7 @@ func (a *attempt) checkOutcome(x *exchange, turn *Turn) {
 			fallthrough
 		case !s.refused:
 			a.failures[turn.Failure] = true
-		case s.tries > a.rules.Retries:
+		case s.tries > a.rules.Retries && s.Unusable == nil:
 			a.failures["answer"] = true
 		}
 		return

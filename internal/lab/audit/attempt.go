@@ -42,13 +42,13 @@ type attempt struct {
 	byMessage map[string]*exchange
 	byTask    map[string]*exchange
 	route
+	progress
 	// failures holds the reasons to stop that the records bear out.
 	failures map[string]bool
 	// paid lists the invocations that a provider answered.
 	paid         []string
 	measures     study.Values
-	charts       []study.Chart
-	chartError   error
+	reviewed     Review
 	measureError string
 	times        AttemptTimes
 }
@@ -65,6 +65,9 @@ func (t *trial) newAttempt(number int, last *attempt, cited bool) *attempt {
 	a.whole, a.rules = t.in(a.file), t.periods[a.period].rules
 	for i := range t.plan.Roles {
 		a.roles[t.plan.Roles[i].Name] = &role{Role: &t.plan.Roles[i]}
+	}
+	if t.study != nil {
+		a.course = t.study.Begin(t.planned, t.plan, t.Manifest.Seed)
 	}
 	if last != nil {
 		a.before, a.beforeEnded = last.end, last.ended
@@ -175,6 +178,10 @@ func (a *attempt) follow(r *record) {
 		a.taskWork(r)
 	case "message_dropped":
 		a.messageDropped(r)
+	case "phase_started":
+		a.phaseStarted(r)
+	case "answer_unusable":
+		a.answerUnusable(r)
 	case "attempt_finished":
 	default:
 		r.at.expect("log.records", false, "the type %.40q is unknown", r.Type)
@@ -206,8 +213,7 @@ func (a *attempt) finish() {
 	case Completed:
 		a.checkCompleted(a.closing.at)
 	case stopped:
-		_, unmeasurable := a.measure()
-		borneOut := a.failures[a.Reason] || a.Reason == "interrupted" || a.Reason == "internal" || a.Reason == "study" && unmeasurable != nil
+		borneOut := a.failures[a.Reason] || a.Reason == "interrupted" || a.Reason == "internal" || a.Reason == "study" && a.faultsAhead()
 		a.closing.at.expect("recovery.stop", borneOut, "the records do not bear out the reason %.40q", a.Reason)
 	}
 }
@@ -216,45 +222,39 @@ func (a *attempt) checkCompleted(at place) {
 	a.advance(at, len(a.plan.Phases))
 	for _, planned := range a.plan.Roles {
 		at.expect("card.fetched", a.roles[planned.Name].fetched, "the card of %s was never fetched", planned.Name)
+		if due := planned.Discovers; len(due) > 0 {
+			a.deliveriesDue += len(due)
+			at.expect("card.discovery", a.roles[planned.Name].discovered == len(due), "%s was not given the cards of %q", planned.Name, due)
+		}
 	}
-	got, stages := a.Counts, len(a.stages)
+	got, stages := a.Counts, 0
+	for _, s := range a.stages {
+		if s.needsAnswer() {
+			stages++
+		}
+	}
 	tasks := stages + got.Rejected + a.deliveriesDue
 	at.expect("http.totals", got.CardFetches == len(a.roles) && got.Tasks == tasks && got.GetTasks == stages && got.HTTPPairs == len(a.roles)+tasks+stages,
 		"there are %d card fetches, %d Tasks, %d GetTask calls and %d pairs, where %d, %d, %d and %d are due",
 		got.CardFetches, got.Tasks, got.GetTasks, got.HTTPPairs, len(a.roles), tasks, stages, len(a.roles)+tasks+stages)
 
-	answers, err := a.measure()
-	if answers == nil {
+	if a.course == nil || a.gap {
 		a.skip("a stage of a completed trial has no answer", "answer.measures")
-	} else if a.closing.MeasuresFailed {
+		return
+	}
+	if a.engine() > 1 || a.closing.Ended != "" {
+		at.expect("course.end", a.closing.Ended == a.endsEarly, "it gives %.200q as why it ended early, and the study's rules give %q", a.closing.Ended, a.endsEarly)
+	}
+	var err error
+	if a.measures, err = a.course.Measure(); a.closing.MeasuresFailed {
 		if at.expect("answer.measures", err != nil && len(a.closing.Measures) == 0, "it says that the measures failed, and yet it has some or the study computes them") {
 			a.measureError = printable(err.Error())
 		}
 	} else if at.expectNil("answer.measures", err) {
 		got, want := encode(a.closing.Measures), encode(a.measures)
 		at.expect("answer.measures", got == want, "the study computes other measures: %s", difference{got, want})
-		if a.options.Transcripts {
-			a.charts, a.chartError = a.study.Charts(a.planned, a.plan, answers)
-		}
 	}
-}
-
-// measure computes the measures if every stage has an answer, and returns those answers.
-func (a *attempt) measure() ([]study.Answer, error) {
-	if a.study == nil {
-		return nil, nil
+	if a.review != nil {
+		a.reviewed = a.reviewTrial()
 	}
-	answers := make([]study.Answer, 0, len(a.stages))
-	for round, planned := range a.plan.Stages() {
-		value := a.stages[planned.ID].value
-		if value == nil {
-			return nil, nil
-		}
-		answers = append(answers, study.Answer{Round: round, Stage: planned.Name, Role: planned.Role, Value: value})
-	}
-	measures, err := a.study.Measure(a.planned, a.plan, answers)
-	if a.Status == Completed {
-		a.measures = measures
-	}
-	return answers, err
 }

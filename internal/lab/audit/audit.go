@@ -34,6 +34,8 @@ type Options struct {
 	Roots []byte `json:",omitzero"`
 	// Transcripts asks for what was said in each trial.
 	Transcripts bool
+	// Later is the linked source of an analysis to add to the transcripts, and LaterName its file.
+	Later, LaterName string
 }
 
 // Evidence is an audit's result, and what it read on the way.
@@ -45,6 +47,9 @@ type Evidence struct {
 	// Transcripts and Answers are there only if Options asked for them.
 	Transcripts []*Transcript
 	Answers     []AnswerFile
+	// Primary names the measures that answer the study's question, and LaterMeasures are those of Options.Later.
+	Primary       []string
+	LaterMeasures []study.Measure
 }
 
 // An auditor holds what must be known across all trials of a run.
@@ -54,10 +59,12 @@ type auditor struct {
 	options Options
 	folder  *folder.Folder
 	study   *study.Study // nil if it does not load
-	schemas *study.Schemas
-	keys    sign.KeySet
-	roots   *x509.CertPool
-	private *privateFiles // nil in a package
+	// review and later are nil unless they were asked for.
+	review, later *study.Analysis
+	schemas       *study.Schemas
+	keys          sign.KeySet
+	roots         *x509.CertPool
+	private       *privateFiles // nil in a package
 
 	// periods[0] is the time under the manifest's rules, and periods[n] under amendment n.
 	periods []*period
@@ -114,6 +121,9 @@ func (a *auditor) audit(ctx context.Context) error {
 	a.Result.Package = slices.ContainsFunc([]string{PublicationFile, SignatureFile, VerifierFile}, a.folder.Has)
 	a.openPrivate()
 	a.checkDesign()
+	if err := a.loadAnalyses(); err != nil {
+		return err
+	}
 	a.readAmendments(a.checkSigner())
 	listed := slices.SortedFunc(slices.Values(a.Manifest.Trials), study.CompareTrials)
 	for _, planned := range listed {

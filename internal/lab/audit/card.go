@@ -2,6 +2,7 @@ package audit
 
 import (
 	"net/url"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -20,6 +21,11 @@ type role struct {
 	url            string // from the fetched card
 	context        string
 	memory         []memory
+	// offered is what its fetched card says of it, and discovered counts the cards of others that it has been given.
+	offered    study.Card
+	discovered int
+	// whole is a memory that forgets nothing, of a rule-driven role.
+	whole []memory
 }
 
 func (a *attempt) roleStarted(r *record) {
@@ -58,6 +64,12 @@ func (a *attempt) cardResponse(x *exchange, r *record) {
 			Binding string `json:"protocolBinding"`
 			Version string `json:"protocolVersion"`
 		} `json:"supportedInterfaces"`
+		Description string `json:"description"`
+		Skills      []struct {
+			Name        string   `json:"name"`
+			Description string   `json:"description"`
+			Tags        []string `json:"tags"`
+		} `json:"skills"`
 	}
 	if !r.readBody(&card) {
 		return
@@ -65,10 +77,31 @@ func (a *attempt) cardResponse(x *exchange, r *record) {
 	who := x.role
 	who.fetched = true
 	r.at.expect("card.unchanged", sameJSON([]byte(r.Body), who.card), "it is not the card that %s recorded", who.Name)
+	who.offered = study.Card{Description: card.Description, Skills: map[string]string{}}
+	for _, skill := range card.Skills {
+		if slices.Contains(skill.Tags, "offer") {
+			who.offered.Skills[skill.Name] = skill.Description
+		}
+	}
+	if who.Card != nil {
+		r.at.expect("card.discovery", encode(who.offered) == encode(who.Card), "it does not say of %s what the plan does", who.Name)
+	}
 	offered := card.Interfaces
 	r.at.expect("card.interface", len(offered) == 1 && offered[0].Binding == "JSONRPC" && offered[0].Version == "1.0", "the card offers %q", offered)
 	if len(offered) > 0 {
 		who.url = offered[0].URL
 		r.at.expect("card.url", originOf(who.url) == who.origin, "the card leads to %.100q, away from the endpoint of %s", who.url, who.Name)
+	}
+}
+
+// discover checks the delivery of another role's card.
+func (a *attempt) discover(x *exchange) {
+	who, d := x.role, x.delivery
+	other := a.roles[d.Sender]
+	due := other != nil && other.fetched && a.opened == 0 && who.discovered < len(who.Discovers) && who.Discovers[who.discovered] == d.Sender
+	if x.request.at.expect("card.discovery", due, "%s is not due the card of %.60q now", who.Name, d.Sender) {
+		bare := d.Name == study.CardStage && d.Round == 0 && len(d.Messages) == 0 && d.TaskID+d.ArtifactID == ""
+		x.request.at.expect("card.discovery", bare && string(canonical(d.Data)) == encode(other.offered), "it is not the card that %s served", d.Sender)
+		who.discovered++
 	}
 }

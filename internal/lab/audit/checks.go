@@ -13,6 +13,9 @@ var groups = map[string]string{
 	"task":        "Tasks and contexts",
 	"answer":      "Answer provenance",
 	"boundary":    "Information boundaries",
+	"course":      "The course of a trial",
+	"fork":        "Forks",
+	"remote":      "Remote A2A agents",
 	"recovery":    "Recovery",
 	"publication": "Publication",
 }
@@ -56,6 +59,7 @@ var catalogue = [][2]string{
 	{"card.before-use", "A card had arrived before anything was posted to its role."},
 	{"card.url", "Every call goes to the URL in the fetched card, at the role's own endpoint."},
 	{"card.interface", "The card offers one interface: JSONRPC, version 1.0."},
+	{"card.discovery", "A card says what the plan gives its role, and reaches exactly those who discover it, before the first phase."},
 
 	{"wire.version", "Every call carries A2A-Version: 1.0."},
 	{"wire.envelope", "Both sides speak JSON-RPC 2.0, and a response has its request's id."},
@@ -102,6 +106,18 @@ var catalogue = [][2]string{
 	{"boundary.dropped", "Each message that no delivery may carry is logged as dropped."},
 	{"boundary.source", "A delivery names the sender, Task and Artifact that it comes from."},
 	{"boundary.inbox", "What a role put in its inbox is what the wire brought."},
+
+	{"course.stages", "The stages that were asked are exactly those that the frozen rules call for, given the answers before."},
+	{"course.unusable", "An answer counts as unusable only after all its tries, and then means what the study says."},
+	{"course.end", "A trial ends early only where and why the frozen rules say."},
+
+	{"fork.past", "Up to its forced answer a fork takes every answer from its frozen past, and after that none."},
+	{"fork.forced", "The forced answer is the frozen one, and fits its stage."},
+
+	{"remote.card", "An A2A agent's own card is on record, and offers the binding and version that were used."},
+	{"remote.request", "It was sent the recorded prompt and nothing more, in a new context."},
+	{"remote.reply", "Its replies yield the recorded answer, and all the parts that are recorded beside it."},
+	{"remote.raw", "Its exchange is the one in private/, but for addresses and ids."},
 
 	{"recovery.attempts", "Attempts are numbered with no gap, and none follows a completed one."},
 	{"recovery.cites", "An attempt cites the one before by its last hash and its torn tail."},

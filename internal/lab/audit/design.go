@@ -29,10 +29,12 @@ func (a *auditor) readManifest() error {
 	m := &Manifest{}
 	err = decode(text, m)
 	switch {
-	case m.Format != runFormat && (err == nil || m.Format != ""):
-		return fmt.Errorf("%s has the format %.60q, and this program reads %q", manifestFile, m.Format, runFormat)
+	case m.Format != runFormat && m.Format != secondFormat && (err == nil || m.Format != ""):
+		return fmt.Errorf("%s has the format %.60q, and this program reads %q and %q", manifestFile, m.Format, runFormat, secondFormat)
 	case err != nil:
 		return fmt.Errorf("%s is damaged: %s", manifestFile, printable(err.Error()))
+	case m.Format == runFormat && (m.Fork != nil || m.Study.Engine > 1):
+		return fmt.Errorf("%s is of the format %s, which has no forks and only engine 1", manifestFile, runFormat)
 	case len(m.Trials) == 0 || len(m.Trials) > study.MaxTrials:
 		return fmt.Errorf("%s lists %d trials; a run has 1 to %d", manifestFile, len(m.Trials), study.MaxTrials)
 	case m.Preregistration != "" && !preregistrationPattern.MatchString(m.Preregistration):
@@ -46,10 +48,13 @@ func (a *auditor) readManifest() error {
 	a.Manifest = m
 	a.Result = &Result{
 		Format: ResultFormat, Run: printable(m.ID), Manifest: Hash(text), KeyID: printable(m.KeyID),
+		Fork:  m.Fork,
 		Study: Study{ID: printable(m.Study.ID), Version: m.Study.Version, Title: printable(m.Study.Title)},
 	}
 	return nil
 }
+
+func (a *auditor) engine() int { return a.Manifest.Study.Engine }
 
 func (a *auditor) checkDesign() {
 	m := a.Manifest
@@ -59,6 +64,9 @@ func (a *auditor) checkDesign() {
 	}
 	for _, trial := range m.Trials {
 		frozen = append(frozen, planFile(trial.ID))
+		if m.Fork != nil {
+			frozen = append(frozen, pastFileOf(trial.ID))
+		}
 	}
 	for _, name := range frozen {
 		a.claim(name)
@@ -88,23 +96,23 @@ func (p place) expectDigest(check string, a *auditor, want string) {
 }
 
 func (a *auditor) loadStudy() error {
-	source, err := a.read(studyFile, 4*script.MaxSourceBytes)
+	source, err := a.read(studyFile, script.MaxLinkedBytes)
 	if err != nil {
 		return err
 	}
 	about := &a.Result.Study
-	about.SHA256 = script.Digest(source)
-	about.BuiltIn = slices.ContainsFunc(studies.IDs(), func(id string) bool {
-		builtIn, _ := studies.Source(id)
-		return script.Digest(builtIn) == about.SHA256
-	})
+	about.SHA256 = script.LinkedDigest(source)
+	if own, ok := studies.Source(a.Manifest.Study.ID); ok {
+		builtIn, err := study.Load(studyFile, own)
+		about.BuiltIn = err == nil && builtIn.Digest == about.SHA256
+	}
 	if a.study, err = study.Load(studyFile, source); err != nil {
 		return err
 	}
 	s, named := a.study, a.Manifest.Study
 	about.Summary, about.Measures = s.Summary, s.Measures
-	if s.ID != named.ID || s.Version != named.Version || s.Title != named.Title || named.Engine != study.Engine {
-		return fmt.Errorf("it is %s version %d (%q) for engine %d, and the manifest names %+v", s.ID, s.Version, s.Title, study.Engine, named)
+	if s.ID != named.ID || s.Version != named.Version || s.Title != named.Title || named.Engine != s.Engine {
+		return fmt.Errorf("it is %s version %d (%q) for engine %d, and the manifest names %+v", s.ID, s.Version, s.Title, s.Engine, named)
 	}
 	return nil
 }
@@ -114,6 +122,9 @@ func (a *auditor) compareTrials() error {
 	trials, err := a.study.Trials(m.Settings, m.Repetitions)
 	if err != nil {
 		return err
+	}
+	if m.Fork != nil {
+		return a.compareForked(trials)
 	}
 	switch m.Order {
 	case "seeded":
@@ -137,7 +148,7 @@ func (a *auditor) readPlan(trial study.Trial) (*study.Plan, string) {
 		err = decode(text, plan)
 	}
 	if err == nil {
-		err = usable(plan)
+		err = usable(plan, a.engine())
 	}
 	if err != nil {
 		at.expectNil("design.plans", err)
@@ -155,8 +166,8 @@ func (a *auditor) readPlan(trial study.Trial) (*study.Plan, string) {
 }
 
 // usable checks what the rest of the audit takes for granted in a plan.
-func usable(plan *study.Plan) error {
-	if plan.Format != study.PlanFormat || len(plan.Roles) > study.MaxRoles {
+func usable(plan *study.Plan, engine int) error {
+	if plan.Format != study.PlanFormat(engine) || len(plan.Roles) > study.MaxRoles {
 		return errors.New("it is no plan of this format")
 	}
 	for _, stage := range plan.Stages() {
@@ -170,7 +181,7 @@ func usable(plan *study.Plan) error {
 // checkNoExtras comes last, when every file that the design calls for is claimed.
 // Notes and reports may lie beside a run, but not among its trials.
 func (a *auditor) checkNoExtras() {
-	for _, dir := range []string{"trials/", "plans/", "amendments/", "closings/"} {
+	for _, dir := range []string{"trials/", "plans/", "pasts/", "amendments/", "closings/"} {
 		for _, name := range a.folder.Names(dir) {
 			a.in(name).expect("design.no-extras", a.files[name], "the design calls for no such file")
 		}

@@ -97,6 +97,9 @@ func (a *attempt) message(x *exchange) {
 		_ = decode(x.part, &fields) // anything but an object leaves no fields
 	}
 	kind := string(fields["type"])
+	if kind == strconv.Quote("stage") && a.Manifest.Format == secondFormat {
+		delete(fields, "given")
+	}
 	at.expect("wire.parts", len(message.Parts) == 1 && len(message.Parts[0]) == 1 && len(message.Other)+len(x.call.Params.Other) == 0 && fields != nil &&
 		slices.Equal(slices.Sorted(maps.Keys(fields)), partFields[kind]), "the message is not one data part, of a stage or a delivery, and nothing else")
 	switch kind {

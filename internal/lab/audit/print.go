@@ -27,6 +27,12 @@ func (r *Result) Print(w io.Writer, every bool) error {
 		notes = append(notes, fmt.Sprintf("Amendment %d, with %d answers known: %s", a.Number, a.KnownAnswers, a.Change()))
 	}
 	notes = append(notes, r.trialNotes()...)
+	if fork := r.Fork; fork != nil {
+		notes = append(notes, printable(fmt.Sprintf("A fork of the manifest %s, with the answer of %s in round %d forced", fork.Manifest, fork.Role, fork.Round)))
+	}
+	for _, remote := range r.Remotes {
+		notes = append(notes, fmt.Sprintf("Calls to the A2A agent of %s, whose card names it %s: %d", remote.Seat, remote, remote.Calls))
+	}
 	if len(r.Models) > 0 {
 		notes = append(notes, "Models that providers reported: "+strings.Join(r.Models, ", "))
 	}

@@ -56,6 +56,12 @@ func (a *attempt) checkProvider(x *exchange, who Agent, r *record) {
 		}
 		return
 	}
+	remote := who.Kind == agent.A2A && r.Error == ""
+	if remote {
+		a.checkRemote(x, r)
+	} else if r.Remote != "" || r.Parts != nil || r.Declined {
+		r.at.expect("remote.reply", false, "it has an A2A agent's exchange, parts or refusal, and is no answer of one")
+	}
 	program := who.Kind == agent.ClaudeCode || who.Kind == agent.Codex
 	if program {
 		r.at.expect("answer.no-tools", len(r.ToolUse) == 0, "%s used %.40q, and may have read what it was not told", x.role.Name, r.ToolUse)
@@ -65,6 +71,9 @@ func (a *attempt) checkProvider(x *exchange, who Agent, r *record) {
 	}
 	if a.private == nil {
 		a.skip(needsPrivate, "answer.raw", "answer.provider-facts", "answer.no-hidden-calls")
+		if remote {
+			a.skip(needsPrivate, "remote.raw")
+		}
 		if program {
 			a.skip(needsPrivate, "answer.no-tools", "answer.native-ids")
 		}
@@ -101,7 +110,10 @@ func (a *attempt) checkRaw(kind agent.Kind, r *record) {
 		}
 		return
 	}
-	r.at.expect("answer.raw", given.Answered && given.Text == r.Text, "the output in %s yields another answer: %s", name, difference{r.Text, given.Text})
+	if r.Remote != "" {
+		a.checkRemoteRaw(r, call.Raw)
+	}
+	r.at.expect("answer.raw", given.Answered != r.Declined && given.Text == r.Text, "the output in %s yields another answer: %s", name, difference{r.Text, given.Text})
 	fingerprints := make([]string, len(given.NativeIDs))
 	for i, id := range given.NativeIDs {
 		fingerprints[i] = hex.EncodeToString(sign.MAC(a.private.Salt, id))

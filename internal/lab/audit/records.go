@@ -20,6 +20,7 @@ import (
 
 const (
 	runFormat    = "a2apark-lab/1"
+	secondFormat = "a2apark-lab/2"
 	manifestFile = "manifest.json"
 	studyFile    = "study.star"
 	keysFile     = "jwks.json"
@@ -58,6 +59,7 @@ type Manifest struct {
 		Version string `json:"version"`
 		SHA256  string `json:"sha256"`
 	} `json:"program"`
+	Fork *Fork `json:"fork,omitzero"`
 }
 
 // Agent returns who plays a role in a trial.
@@ -148,7 +150,14 @@ type record struct {
 	To       string         `json:"to"`
 	Measures study.Values   `json:"measures"`
 
-	MeasuresFailed bool `json:"measuresFailed"`
+	MeasuresFailed bool     `json:"measuresFailed"`
+	Ended          string   `json:"ended"`
+	Phase          int      `json:"phase"`
+	Stages         []string `json:"stages"`
+	Meaning        string   `json:"meaning"`
+	Remote         string   `json:"remote"`
+	Parts          []string `json:"parts"`
+	Declined       bool     `json:"declined"`
 
 	at   place
 	hash string

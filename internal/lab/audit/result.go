@@ -20,6 +20,9 @@ type Result struct {
 	Manifest string  `json:"manifest"`
 	Study    Study   `json:"study"`
 	KeyID    string  `json:"keyId"`
+	Fork     *Fork   `json:"fork,omitzero"`
+	// Remotes are the A2A agents that answered.
+	Remotes []Remote `json:"remotes,omitempty"`
 	// Package says that the folder is an unpacked publication.
 	Package bool `json:"package"`
 	// StampedAt is when the reader's authority saw the frozen design.
@@ -65,6 +68,8 @@ type Trial struct {
 	Measures study.Values `json:"measures"`
 	// MeasureError is why a completed trial has none.
 	MeasureError string `json:"measureError,omitempty"`
+	// Ended says why it ended before its plan did.
+	Ended string `json:"ended,omitempty"`
 	// AddedBy is the number of the amendment that added it.
 	AddedBy int `json:"addedBy,omitzero"`
 	// Apart says why it is not to be pooled with the rest of its condition.
@@ -106,6 +111,7 @@ type Counts struct {
 	PrivateMessages int `json:"privateMessages"`
 	InputTokens     int `json:"inputTokens"`
 	OutputTokens    int `json:"outputTokens"`
+	Unusable        int `json:"unusable,omitzero"`
 }
 
 func (c *Counts) add(more Counts) {
@@ -118,6 +124,7 @@ func (c *Counts) add(more Counts) {
 	c.GetTasks += more.GetTasks
 	c.HTTPPairs += more.HTTPPairs
 	c.Records += more.Records
+	c.Unusable += more.Unusable
 	c.PrivateMessages += more.PrivateMessages
 	c.InputTokens += more.InputTokens
 	c.OutputTokens += more.OutputTokens

@@ -25,6 +25,11 @@ type stage struct {
 	*study.Stage
 	phase, index, round int
 
+	// skipped says that the study's rules leave it out, and unusable that no try gave an answer.
+	skipped, unusable bool
+	// given says why no agent gave its answer, if none did.
+	given string
+
 	tries int
 	// refused says that the last try was refused, and lastText is how its answer began.
 	refused  bool
@@ -59,6 +64,7 @@ type questionPart struct {
 	Try         int            `json:"try"`
 	Instruction string         `json:"instruction"`
 	Schema      jsontext.Value `json:"schema"`
+	Given       string         `json:"given"`
 
 	stage *stage
 	// recalls is what the role knew when it was asked.
@@ -78,34 +84,18 @@ func (a *attempt) ask(x *exchange) {
 		"the name, round, instruction or schema of %s is not the plan's", s.ID)
 	at.expect("boundary.order", s.phase >= a.phase, "%s is asked after a later phase has begun", s.ID)
 	a.advance(at, s.phase)
-	s.tries++
-	at.expect("answer.retries", q.Try == s.tries && (s.tries == 1 || s.refused), "%s is asked as try %d, which follows no refusal of try %d", s.ID, q.Try, q.Try-1)
-	at.expect("answer.retries", s.tries-1 <= a.rules.Retries, "%s is asked %d times, and the rules allow %d retries", s.ID, s.tries, a.rules.Retries)
-	s.refused = false
-	q.stage, q.recalls, x.question = s, x.role.recall(s.round-a.Manifest.History), q
-}
-
-// advance closes every phase before the given one: all that it calls for must have happened.
-func (a *attempt) advance(at place, phase int) {
-	for ; a.phase < phase; a.phase++ {
-		a.position = [2]int{-1, -1}
-		for _, planned := range a.plan.Phases[a.phase].Stages {
-			s := a.stages[planned.ID]
-			if !at.expect("boundary.order", s.value != nil, "the attempt goes on, and %s has no accepted answer", s.ID) {
-				continue
-			}
-			at.expect("task.read-back", s.readBack, "%s was never read back", s.ID)
-			for _, edge := range s.Deliveries {
-				if s.due(edge) {
-					a.deliveriesDue++
-					at.expect("boundary.edges", slices.Contains(s.told, edge.To), "%s was never delivered to %s", s.ID, edge.To)
-				}
-			}
-			if undeliverable := s.undeliverable(); len(undeliverable)+len(s.dropped) > 0 {
-				at.expect("boundary.dropped", slices.Equal(s.dropped, undeliverable), "%s has %d messages that nothing may carry, and %d are logged", s.ID, len(undeliverable), len(s.dropped))
-			}
-		}
+	if a.engine() > 1 {
+		at.expect("course.stages", !s.skipped && s.needsAnswer(), "%s is asked, and the study's rules leave it out", s.ID)
 	}
+	s.tries, s.given = s.tries+1, a.givenDue(s)
+	at.expect("boundary.questions", q.Given == s.given, "the answer to %s is to be given by %.40q, where %q is due", s.ID, q.Given, s.given)
+	if x.role.Rule != "" {
+		s.given = study.GivenByRule
+	}
+	at.expect("answer.retries", q.Try == s.tries && (s.tries == 1 || s.refused), "%s is asked as try %d, which follows no refusal of try %d", s.ID, q.Try, q.Try-1)
+	at.expect("answer.retries", s.tries-1 <= min(a.retriesAt(s), a.rules.Retries) || s.unusable, "%s is asked %d times, and the rules allow %d retries", s.ID, s.tries, a.retriesAt(s))
+	s.refused = false
+	q.stage, q.recalls, x.question = s, x.role.recall(s.round, a.Manifest.History), q
 }
 
 // carried returns the texts that an edge carries.
@@ -153,7 +143,7 @@ func (a *attempt) messageDropped(r *record) {
 	if !r.at.expect("boundary.dropped", s != nil && s.Role == r.Sender && s.phase == a.phase, "%.120q is no stage of %.60q in this phase", r.Stage, r.Sender) {
 		return
 	}
-	if len(s.dropped) == 0 {
+	if a.settleFor(s); len(s.dropped) == 0 {
 		s.toDrop = s.undeliverable()
 	}
 	message, n := Message{To: r.To, Text: r.Text}, len(s.dropped)
@@ -180,13 +170,16 @@ func (a *attempt) deliver(x *exchange) {
 		return
 	}
 	x.delivery = d
+	if d.Stage == study.CardStage {
+		a.discover(x)
+		return
+	}
 	s := a.stages[d.Stage]
 	if !at.expect("boundary.edges", s != nil, "the plan has no stage %.120q", d.Stage) {
 		return
 	}
-	unanswered := slices.ContainsFunc(a.plan.Phases[s.phase].Stages, func(other study.Stage) bool { return a.stages[other.ID].value == nil })
-	at.expect("boundary.sealed", !unanswered, "%s is delivered to %s while a stage of its phase has no accepted answer", s.ID, to)
-	if s.value == nil {
+	at.expect("boundary.sealed", s.value != nil && a.answered(s.phase), "%s is delivered to %s while a stage of its phase has no accepted answer", s.ID, to)
+	if a.settleFor(s); s.value == nil {
 		return
 	}
 	at.expect("boundary.source", d.Name == s.Name && d.Round == s.round && d.Sender == s.Role && d.TaskID == s.taskID && d.ArtifactID == s.artifactID,

@@ -12,6 +12,9 @@ func (r *Result) Unknowns() []string {
 		"Whether this is the only result of its manifest. The key's holder can resume copies of a folder, or delete a trial with the closings and play it again.",
 		"Who wrote the answers. Agents do not sign them.",
 	}
+	if r.Fork != nil {
+		unknowns = append(unknowns, "Whether its past is really its parent's. A report over both folders checks that.")
+	}
 	if r.StampedAt.IsZero() {
 		return append(unknowns, "When anything happened. No stamp that you trust vouches for these times.")
 	}

@@ -15,17 +15,18 @@ const transcriptPromptBytes = 8 << 20
 
 // A Transcript is what the audit saw in the last attempt at a trial.
 type Transcript struct {
-	Trial  study.Trial
-	File   string
-	Roles  []study.Role
-	Turns  []*Turn // in the plan's order
-	Charts []study.Chart
-	// ChartError is why the study drew none.
-	ChartError string
+	Trial study.Trial
+	File  string
+	Roles []study.Role
+	Turns []*Turn // in the plan's order
+	Review
+	// ParentLog is the hash of the last record of the log that a fork's trial comes from, and Head that of this one.
+	ParentLog, Head string
 }
 
 // A Turn is one try at one stage.
 type Turn struct {
+	ID          string // the stage's
 	Round       int
 	Stage, Role string
 	Try         int
@@ -33,11 +34,17 @@ type Turn struct {
 	// Agent is the label of who answered, and "" for a rule.
 	Agent    string
 	Imported bool
+	// Shared says that a fork took it from its parent.
+	Shared bool
+	// Given says why no agent answered, if none did.
+	Given string
 	// Prompt is what an agent read, unless there was no room left for it.
 	Prompt string
 	// Heard is what was delivered to the role since its last answer.
 	Heard []study.Received
 	Text  string
+	// Parts are all that an A2A agent said, if that is more than Text.
+	Parts []string
 	// Value is nil unless the answer was accepted, and Failure may then say why.
 	Value      jsontext.Value `json:",omitzero"`
 	Failure    string
@@ -108,10 +115,7 @@ func (t *Turn) delivered(to string, fields, texts []string) {
 }
 
 func (a *attempt) transcript() *Transcript {
-	transcript := &Transcript{Trial: a.planned, File: a.file, Roles: a.plan.Roles, Charts: a.charts}
-	if a.chartError != nil {
-		transcript.ChartError = a.chartError.Error()
-	}
+	transcript := &Transcript{Trial: a.planned, File: a.file, Roles: a.plan.Roles, Review: a.reviewed, ParentLog: a.parentLog, Head: a.end.Head}
 	for _, planned := range a.plan.Stages() {
 		transcript.Turns = append(transcript.Turns, a.stages[planned.ID].turns...)
 	}

@@ -20,6 +20,12 @@ type trial struct {
 	recorded map[question]recordedAnswer
 	// parsedUnder holds the parse rule of each stage that has had an accepted answer.
 	parsedUnder map[string]string
+	// triesAllowed holds the tries of each stage whose outcome an earlier attempt or a fork's parent has fixed.
+	triesAllowed map[string]int
+	// In a fork, sharedPhases counts the phases up to that of the forced answer.
+	forced       forcedAnswer
+	sharedPhases int
+	parentLog    string
 }
 
 // A question is what makes two calls the same.
@@ -36,7 +42,7 @@ type recordedAnswer struct {
 }
 
 // logChecks are the checks that read logs.
-var logChecks = []string{"design.in-log", "design.frozen-first", "log.", "http.", "card.", "wire.", "task.", "answer.", "boundary.", "recovery."}
+var logChecks = []string{"design.in-log", "design.frozen-first", "log.", "http.", "card.", "wire.", "task.", "answer.", "boundary.", "course.", "recovery."}
 
 var attemptPattern = regexp.MustCompile(`^trials/[^/]+/attempt-(\d{3,6})/`)
 
@@ -58,10 +64,13 @@ func (a *auditor) attemptsAt(trial string) []int {
 
 func (a *auditor) checkTrial(ctx context.Context, planned study.Trial) error {
 	made, failed := a.made, a.failed
-	t := &trial{auditor: a, planned: planned, recorded: map[question]recordedAnswer{}, parsedUnder: map[string]string{}}
+	t := &trial{auditor: a, planned: planned, recorded: map[question]recordedAnswer{}, parsedUnder: map[string]string{}, triesAllowed: map[string]int{}}
 	t.plan, t.planHash = a.readPlan(planned)
 	if t.plan == nil {
 		t.plan = &study.Plan{}
+	}
+	if a.Manifest.Fork != nil {
+		t.readPast()
 	}
 	result := Trial{Trial: planned, Status: missing, AddedBy: a.addedBy[planned.ID]}
 	var last *attempt
@@ -84,7 +93,7 @@ func (a *auditor) checkTrial(ctx context.Context, planned study.Trial) error {
 		last = next
 	}
 	if last != nil {
-		result.MeasureError = last.measureError
+		result.MeasureError, result.Ended = last.measureError, printable(last.endsEarly)
 		result.Status, result.Counts, result.Measures = last.Status, last.Counts, last.measures
 		a.Result.Totals.add(last.Counts)
 		if a.options.Transcripts {

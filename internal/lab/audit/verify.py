@@ -245,6 +245,10 @@ class Attempt:
         self.texts: dict[str, str] = {}
         self.accepted: dict[str, Any] = {}
         self.answered: set[str] = set()
+        # Engine 2 announces the stages that happen, and may go on without an answer to some.
+        self.announced: set[str] = set()
+        self.forfeited: set[str] = set()
+        self.ended_early = False
 
     def hold(self, check: str, ok: bool, otherwise: str) -> bool:
         return self.package.hold(check, self.place, ok, otherwise)
@@ -291,8 +295,12 @@ class Attempt:
             self.request(record)
         elif kind == "http_response":
             self.response(record)
+        elif kind == "phase_started":
+            self.announced.update(record["stages"])
+        elif kind == "answer_unusable" and record["meaning"] != "default":
+            self.forfeited.add(record["stage"])
         elif kind == "attempt_finished":
-            self.status, self.reason = record["status"], record.get("reason", "")
+            self.status, self.reason, self.ended_early = record["status"], record.get("reason", ""), "ended" in record
 
     def opening(self, record: Any) -> None:
         due = (self.trial.name, self.number, self.package.manifest_hash, self.package.digest(f"plans/{self.trial.name}.json"))
@@ -358,6 +366,26 @@ def check_files(package: Package) -> None:
             package.hold("files", name, package.digest(name) == listed[name], "it was changed")
 
 
+def stages_due(attempt: Attempt, plan: Any) -> set[str]:
+    """Returns the stages that need an answer. Where a rule decides, the log's word is taken for it."""
+    due, may_have_ended = set[str](), False
+    for phase in plan["phases"]:
+        for stage in phase["stages"]:
+            if stage["id"] in attempt.announced or not (may_have_ended or "when" in phase or "when" in stage):
+                due.add(stage["id"])
+        may_end = "ends" in phase or any(stage.get("unusable", {}).get("meaning") == "end" for stage in phase["stages"])
+        may_have_ended = may_have_ended or (may_end and attempt.ended_early)
+        due -= {stage["id"] for stage in phase["stages"] if "unusable" in stage} & attempt.forfeited
+    return due
+
+
+def inherit(trial: Trial) -> None:
+    """Takes what a fork shares with its parent for an attempt 0."""
+    for answer in parse(trial.package.read(f"pasts/{trial.name}.json"))["answers"]:
+        origin = {"attempt": 0, "seq": answer["seq"], "hash": answer["hash"]}
+        trial.paid[answer["invocation"]] = (answer["stage"], answer["try"], answer["promptSha256"], sha256(answer["text"]), origin)
+
+
 def check_trial(trial: Trial, audited: Any) -> Counter[str]:
     """Returns the counts of the trial's last attempt."""
     package, attempts = trial.package, list[Attempt]()
@@ -374,7 +402,7 @@ def check_trial(trial: Trial, audited: Any) -> Counter[str]:
         (package.stopped if stopped else package.unplayed).append(trial.name)
         return Counter()
     last, plan = attempts[-1], parse(package.read(f"plans/{trial.name}.json"))
-    stages = {stage["id"] for phase in plan["phases"] for stage in phase["stages"]}
+    stages = stages_due(last, plan)
     complete = last.answered == stages and last.counts["getTasks"] == len(stages) and last.counts["cardFetches"] == len(plan["roles"])
     package.hold("counts", last.log, complete and not last.requests, "its answers, card fetches or GetTask calls are not those of the plan")
     return last.counts
@@ -410,8 +438,8 @@ def as_amended(package: Package, manifest: Any) -> tuple[list[Any], dict[str, st
 def check_package(package: Package, trusted: dict[str, bytes] | None) -> list[str]:
     """Returns what there is to say about the run."""
     manifest = parse(package.read("manifest.json"))
-    if manifest["format"] != "a2apark-lab/1":
-        raise ValueError("its format is not a2apark-lab/1")
+    if manifest["format"] not in ("a2apark-lab/1", "a2apark-lab/2"):
+        raise ValueError("its format is neither a2apark-lab/1 nor a2apark-lab/2")
     package.manifest_hash, key = package.digest("manifest.json"), manifest["keyId"]
     with package.checking("signatures", "jwks.json"):
         package.keys = {key: keys_in(package.read("jwks.json"))[key]}
@@ -432,6 +460,8 @@ def check_package(package: Package, trusted: dict[str, bytes] | None) -> list[st
     for planned in trials:
         trial = Trial(package, planned["id"])
         with package.checking("counts", "trials/" + trial.name):
+            if "fork" in manifest:
+                inherit(trial)
             totals += check_trial(trial, audited[trial.name])
         package.hold("counts", "trials/" + waiting, not (waiting and trial.ends), f"it has no attempt, though the later {trial.name} has one")
         waiting = "" if trial.ends else trial.name

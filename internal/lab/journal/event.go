@@ -116,6 +116,13 @@ type CallFinished struct {
 	NativeIDs      []string `json:"nativeIds,omitempty"` // fingerprints
 	Raw            string   `json:"raw,omitzero"`        // the hash of Call.Raw
 	Reading        int      `json:"reading,omitzero"`    // the version of the parsers that read it
+
+	// Remote is the JSON of the exchange with an A2A agent, as package remote leaves it.
+	Remote string `json:"remote,omitzero"`
+	// Parts are all that such an agent said, if that is more than Text.
+	Parts []string `json:"parts,omitempty"`
+	// Declined says that it ended its task with no answer, which engine 2 takes for an empty one.
+	Declined bool `json:"declined,omitzero"`
 }
 
 // Usage counts tokens as the provider reported them.
@@ -135,7 +142,7 @@ type AnswerImported struct {
 	TextSHA256   string `json:"textSha256"`
 }
 
-// An Origin names a CallFinished record of the same trial.
+// An Origin names a CallFinished record of the same trial. With Attempt 0 it names one of a fork's parent.
 type Origin struct {
 	Attempt int    `json:"attempt"`
 	Seq     int    `json:"seq"`
@@ -163,6 +170,18 @@ type AnswerRejected struct {
 	Parse      string `json:"parse"`
 	Reason     string `json:"reason"`
 	Detail     string `json:"detail"`
+}
+
+// PhaseStarted lists the stages of a phase that happen. Only engine 2 writes it, and only if some do.
+type PhaseStarted struct {
+	Phase  int      `json:"phase"` // from 1
+	Stages []string `json:"stages"`
+}
+
+// AnswerUnusable follows the last try at a stage whose study says what that means.
+type AnswerUnusable struct {
+	Stage   string `json:"stage"`
+	Meaning string `json:"meaning"`
 }
 
 // DeliveryReceived is an item of a role's inbox.
@@ -203,6 +222,8 @@ type AttemptFinished struct {
 	Measures study.Values `json:"measures,omitempty"`
 	// MeasuresFailed marks a completed trial whose measures the study could not compute.
 	MeasuresFailed bool `json:"measuresFailed,omitzero"`
+	// Ended says why a completed trial ended before its plan did.
+	Ended string `json:"ended,omitzero"`
 }
 
 func (*AttemptStarted) eventType() string   { return "attempt_started" }
@@ -217,6 +238,8 @@ func (*AnswerAccepted) eventType() string   { return "answer_accepted" }
 func (*AnswerRejected) eventType() string   { return "answer_rejected" }
 func (*DeliveryReceived) eventType() string { return "delivery_received" }
 func (*MessageDropped) eventType() string   { return "message_dropped" }
+func (*PhaseStarted) eventType() string     { return "phase_started" }
+func (*AnswerUnusable) eventType() string   { return "answer_unusable" }
 func (*AttemptFinished) eventType() string  { return "attempt_finished" }
 
 // newEvent returns an empty event of the named type, or nil.
@@ -224,7 +247,7 @@ func newEvent(name string) Event {
 	for _, event := range []Event{
 		(*AttemptStarted)(nil), (*RoleStarted)(nil), (*HTTPRequest)(nil), (*HTTPResponse)(nil), (*TaskState)(nil),
 		(*CallStarted)(nil), (*CallFinished)(nil), (*AnswerImported)(nil), (*AnswerAccepted)(nil), (*AnswerRejected)(nil),
-		(*DeliveryReceived)(nil), (*MessageDropped)(nil), (*AttemptFinished)(nil),
+		(*DeliveryReceived)(nil), (*MessageDropped)(nil), (*PhaseStarted)(nil), (*AnswerUnusable)(nil), (*AttemptFinished)(nil),
 	} {
 		if event.eventType() == name {
 			return reflect.New(reflect.TypeOf(event).Elem()).Interface().(Event)

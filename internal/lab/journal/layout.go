@@ -20,6 +20,7 @@ const (
 	KeysFile      = "jwks.json"
 	StudyFile     = "study.star"
 	PlansDir      = "plans"
+	PastsDir      = "pasts"
 	AmendmentsDir = "amendments"
 	ClosingsDir   = "closings"
 	TrialsDir     = "trials"
@@ -37,6 +38,9 @@ const (
 
 // PlanFile returns the path of a trial's plan.
 func PlanFile(trial string) string { return PlansDir + "/" + trial + ".json" }
+
+// PastFile returns the path of what a fork's trial shares with its parent.
+func PastFile(trial string) string { return PastsDir + "/" + trial + ".json" }
 
 // AmendmentFile returns the path of an amendment, counted from 1.
 func AmendmentFile(number int) string { return fmt.Sprintf("%s/%03d.json", AmendmentsDir, number) }

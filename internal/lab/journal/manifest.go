@@ -22,6 +22,13 @@ const (
 	CallFormat       = "a2apark-lab-call/1"
 )
 
+// SecondManifestFormat is that of a run with a study of engine 2, with casts, or
+// that is a fork. Any other keeps ManifestFormat, so that every release can audit it.
+const SecondManifestFormat = "a2apark-lab/2"
+
+// PastFormat is that of a SharedPast.
+const PastFormat = "a2apark-lab-past/1"
+
 // ExtendingAmendmentFormat is that of an amendment that adds trials, which a reader of AmendmentFormat would miss.
 const ExtendingAmendmentFormat = "a2apark-lab-amendment/2"
 
@@ -57,6 +64,41 @@ type Manifest struct {
 	KeyID           string            `json:"keyId"`
 	Stamped         bool              `json:"stamped"`
 	Program         Program           `json:"program"`
+	Fork            *Fork             `json:"fork,omitzero"`
+}
+
+// A Fork names the run that another comes from, and whose answer it forces.
+type Fork struct {
+	Run      string `json:"run"`
+	Manifest string `json:"manifest"`
+	Round    int    `json:"round"`
+	Role     string `json:"role"`
+}
+
+// A SharedPast is what one trial of a fork takes from the log of its parent.
+type SharedPast struct {
+	Format  string         `json:"format"`
+	Log     Citation       `json:"log"`
+	Forced  Forced         `json:"forced"`
+	Answers []SharedAnswer `json:"answers"`
+}
+
+// Forced is the answer that a fork gives in an agent's place.
+type Forced struct {
+	Stage string         `json:"stage"`
+	Value jsontext.Value `json:"value"`
+}
+
+// A SharedAnswer is one try at a stage. Seq and Hash are those of its record in the parent's log.
+type SharedAnswer struct {
+	Stage        string `json:"stage"`
+	Try          int    `json:"try"`
+	PromptSHA256 string `json:"promptSha256"`
+	Text         string `json:"text"`
+	Parse        string `json:"parse"`
+	Invocation   string `json:"invocation"`
+	Seq          int    `json:"seq"`
+	Hash         string `json:"hash"`
 }
 
 // Study names the study whose source is in StudyFile.
@@ -148,14 +190,21 @@ type Call struct {
 
 // A Document is the content of one JSON file, or of a checkpoint's payload.
 type Document interface {
-	Manifest | Amendment | Checkpoint | Setup | Call
+	Manifest | Amendment | Checkpoint | Setup | Call | SharedPast
 	format() (has, want string)
 }
 
-func (m Manifest) format() (string, string)   { return m.Format, ManifestFormat }
+func (p SharedPast) format() (string, string) { return p.Format, PastFormat }
 func (c Checkpoint) format() (string, string) { return c.Format, CheckpointFormat }
 func (s Setup) format() (string, string)      { return s.Format, SetupFormat }
 func (c Call) format() (string, string)       { return c.Format, CallFormat }
+
+func (m Manifest) format() (string, string) {
+	if m.Format == SecondManifestFormat {
+		return m.Format, m.Format
+	}
+	return m.Format, ManifestFormat
+}
 
 func (a Amendment) format() (string, string) {
 	if len(a.Trials) > 0 {

@@ -14,6 +14,9 @@ const (
 	ReceiptArtifact = "receipt"
 )
 
+// OfferTag marks the skills on a role's card that its study gave it.
+const OfferTag = "offer"
+
 // MaskedAuthorization is how a log shows the bearer token.
 const MaskedAuthorization = "Bearer [redacted]"
 
@@ -26,6 +29,8 @@ type Question struct {
 	Try         int            `json:"try"`
 	Instruction string         `json:"instruction"`
 	Schema      jsontext.Value `json:"schema"`
+	// Given says why no agent is to be asked, where the role has no rule that says so.
+	Given string `json:"given,omitzero"`
 }
 
 // A Delivery is the data part that tells a role part of another's answer.

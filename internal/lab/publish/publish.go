@@ -125,7 +125,8 @@ func checkPublishable(result *audit.Result, options Options) error {
 
 // derive returns the files that a package adds, but for its list and signature.
 func derive(evidence *audit.Evidence) (map[string][]byte, error) {
-	pages, err := report.Files(evidence)
+	analysis := report.Analyse(evidence)
+	pages, err := analysis.Files()
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +135,7 @@ func derive(evidence *audit.Evidence) (map[string][]byte, error) {
 		return nil, err
 	}
 	var guide bytes.Buffer
-	if err := readme.Execute(&guide, map[string]any{"Analysis": report.Analyse(evidence), "Manifest": evidence.Manifest, "Changes": changes}); err != nil {
+	if err := readme.Execute(&guide, map[string]any{"Analysis": analysis, "Manifest": evidence.Manifest, "Changes": changes}); err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{audit.ResultFile: result, audit.ReadmeFile: guide.Bytes(), audit.VerifierFile: []byte(audit.Verifier)}

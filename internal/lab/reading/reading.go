@@ -36,6 +36,12 @@ type Facts struct {
 	NativeIDs    []string `json:"nativeIds,omitempty"`
 }
 
+// Declined tells whether an A2A agent ended its task with no answer, and by its own will.
+func Declined(kind string, raw []byte) bool {
+	_, err := agent.Extract(agent.Kind(kind), raw)
+	return agent.Kind(kind) == agent.A2A && errors.Is(err, agent.ErrStopped)
+}
+
 // Read reads the output of an agent of that kind as that version did. A record
 // that names no version has 0, and was made by version 1.
 func Read(version int, kind string, raw []byte) (Facts, error) {

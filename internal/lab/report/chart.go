@@ -125,7 +125,8 @@ func chartValues(chart study.Chart) []float64 {
 	return values
 }
 
-func layOutChart(chart study.Chart, y scale) lineChart {
+// layOutChart takes the round of the series' first values.
+func layOutChart(chart study.Chart, y scale, first int) lineChart {
 	rounds := 1
 	for _, series := range chart.Series {
 		rounds = max(rounds, len(series.Values))
@@ -133,8 +134,8 @@ func layOutChart(chart study.Chart, y scale) lineChart {
 	x := scale{low: 0.5, high: float64(rounds) + 0.5, from: chartLeft, to: chartRight}
 	laid := lineChart{Title: chart.Title, Levels: y.ticks()}
 	every := max(1, int(roundStep(float64(rounds)/8)))
-	for round := every; round <= rounds; round += every {
-		laid.Rounds = append(laid.Rounds, tick{x.at(float64(round)), strconv.Itoa(round)})
+	for round := (first + every - 1) / every * every; round < first+rounds; round += every {
+		laid.Rounds = append(laid.Rounds, tick{x.at(float64(round - first + 1)), strconv.Itoa(round)})
 	}
 	var summary []string
 	for i, series := range chart.Series {
@@ -147,7 +148,7 @@ func layOutChart(chart study.Chart, y scale) lineChart {
 			mark := chartMark{X: x.at(float64(at + 1)), Y: y.at(value), Radius: path.Width + 1.5}
 			fmt.Fprintf(&points, "%g,%g ", mark.X, mark.Y)
 			if rounds <= maxMarkedRounds {
-				mark.Label = fmt.Sprintf("%s, round %d: %s", series.Name, at+1, number(value))
+				mark.Label = fmt.Sprintf("%s, round %d: %s", series.Name, at+first, number(value))
 				path.Marks = append(path.Marks, mark)
 			}
 		}

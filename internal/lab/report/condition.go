@@ -1,17 +1,12 @@
 package report
 
 import (
-	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/stats"
-	"github.com/a2apark/a2apark/internal/view"
 )
 
 // fewestTrials is the number below which a condition supports no conclusion. At
@@ -43,38 +38,34 @@ type Estimate struct {
 	Values []float64 `json:"values"`
 }
 
-func conditionsOf(result *audit.Result) []Condition {
-	var conditions []Condition
-	trials := map[string][]audit.Trial{}
-	for _, trial := range result.Trials {
-		if trials[trial.Condition] == nil {
-			conditions = append(conditions, Condition{Name: trial.Condition, Measures: []Estimate{}})
-		}
-		trials[trial.Condition] = append(trials[trial.Condition], trial)
-	}
-	for i := range conditions {
-		c := &conditions[i]
-		for _, trial := range trials[c.Name] {
-			c.Planned++
+func (s *sample) conditions() (conditions []Condition) {
+	for _, group := range s.groups() {
+		c := Condition{Name: group[0].Group(), Planned: len(group), Measures: []Estimate{}}
+		for _, trial := range group {
 			if trial.Status == audit.Completed {
 				c.Completed++
 			}
 		}
-		for _, measure := range result.Study.Measures {
-			c.Measures = append(c.Measures, estimate(measure.Name, trials[c.Name]))
+		for _, measure := range s.measures {
+			c.Measures = append(c.Measures, estimate(measure.Name, group))
 		}
+		conditions = append(conditions, c)
 	}
 	return conditions
 }
 
-func estimate(measure string, trials []audit.Trial) Estimate {
-	values := []float64{}
+func estimate(measure string, trials []*unit) Estimate {
+	var values []float64
 	for _, trial := range trials {
 		if value := trial.Measures[measure]; value != nil {
 			values = append(values, *value)
 		}
 	}
-	e := Estimate{Measure: measure, Trials: len(values), Missing: len(trials) - len(values), Values: values}
+	return estimateOf(measure, values, len(trials))
+}
+
+func estimateOf(measure string, values []float64, trials int) Estimate {
+	e := Estimate{Measure: measure, Trials: len(values), Missing: trials - len(values), Values: append([]float64{}, values...)}
 	if len(values) == 0 {
 		return e
 	}
@@ -97,33 +88,4 @@ func tenDigits(n float64) *float64 {
 		return nil
 	}
 	return &n
-}
-
-func cautions(evidence *audit.Evidence, conditions []Condition) []string {
-	list := []string{}
-	if _, mismatches := evidence.Result.Tally(); mismatches > 0 {
-		list = append(list, "The audit failed. Rely on no figure before you have read its mismatches.")
-	}
-	fewest, unfinished := math.MaxInt, 0
-	for _, condition := range conditions {
-		fewest, unfinished = min(fewest, condition.Completed), unfinished+condition.Planned-condition.Completed
-	}
-	if fewest < fewestTrials {
-		list = append(list, fmt.Sprintf("There are too few trials to conclude anything: a condition has %s, and even a rough estimate needs %d.",
-			view.Count(fewest, "completed trial"), fewestTrials))
-	}
-	if unfinished > 0 {
-		list = append(list, fmt.Sprintf("Planned trials that were not completed: %d. They count as missing, never as zero, and may differ from the rest.", unfinished))
-	}
-	agents := evidence.Manifest.Agents
-	scripted := slices.DeleteFunc(slices.Sorted(maps.Keys(agents)), func(role string) bool { return agents[role].Kind != agent.Script })
-	if len(scripted) == len(agents) {
-		list = append(list, "Every player is scripted. This run shows how the study works, and says nothing about any model.")
-	} else if len(scripted) > 0 {
-		list = append(list, "These roles are played by scripts: "+strings.Join(scripted, ", ")+".")
-	}
-	if n := len(evidence.Result.Amendments); n > 0 {
-		list = append(list, fmt.Sprintf("The design has %s, made after it was frozen.", view.Count(n, "amendment")))
-	}
-	return list
 }

@@ -2,36 +2,32 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/a2apark/a2apark/internal/lab/audit"
 )
 
-func trialsSheet(evidence *audit.Evidence) []byte {
-	params, measures := slices.Sorted(maps.Keys(evidence.Manifest.Settings)), evidence.Result.Study.Measures
+func trialsSheet(all *sample) []byte {
 	headings := []any{"trial", "condition", "repetition", "status", "attempts", "decisions", "refused", "private_messages", "mismatches"}
-	for _, name := range params {
+	for _, name := range all.params {
 		headings = append(headings, "param_"+name)
 	}
-	for _, measure := range measures {
+	for _, measure := range all.measures {
 		headings = append(headings, "measure_"+measure.Name)
 	}
-	s := newSheet(headings...)
-	for _, t := range evidence.Result.Trials {
-		row := []any{t.ID, t.Condition, t.Repetition, t.Status, len(t.Attempts), t.Counts.Decisions, t.Counts.Rejected, t.Counts.PrivateMessages, t.Mismatches}
-		for _, name := range params {
-			row = append(row, t.Params[name])
+	s := newSheet(append(headings, "ended", "apart")...)
+	for _, t := range all.trials {
+		row := []any{t.ID, t.Group(), t.Repetition, t.Status, len(t.Attempts), t.Counts.Decisions, t.Counts.Rejected, t.Counts.PrivateMessages, t.Mismatches}
+		for _, name := range all.params {
+			row = append(row, cmp.Or(t.Params[name], ""))
 		}
-		for _, measure := range measures {
+		for _, measure := range all.measures {
 			row = append(row, t.Measures[measure.Name])
 		}
-		s.add(row...)
+		s.add(append(row, t.Ended, t.Apart)...)
 	}
 	return s.bytes()
 }
@@ -46,27 +42,56 @@ func conditionsSheet(conditions []Condition) []byte {
 	return s.bytes()
 }
 
-func transcriptSheets(transcripts []*audit.Transcript) (answers, messages, series []byte) {
-	a := newSheet("trial", "condition", "round", "stage", "role", "try", "agent", "imported", "failure", "record", "value", "text")
+func contrastsSheet(contrasts []Contrast) []byte {
+	s := newSheet("measure", "factor", "level", "baseline", "trials", "conditions", "effect", "low", "high", "exploratory")
+	for _, c := range contrasts {
+		s.add(c.Measure, c.Factor, c.Level, c.Baseline, c.Trials, c.Conditions, c.Effect, c.Low, c.High, c.Exploratory)
+	}
+	return s.bytes()
+}
+
+func namedSheet(named []NamedPrice) []byte {
+	s := newSheet("trial", "round", "from", "to", "price", "repeated_in", "charged_in", "text")
+	roundOrNone := func(round int) any {
+		if round == 0 {
+			return ""
+		}
+		return round
+	}
+	for _, p := range named {
+		s.add(p.Trial, p.Round, p.From, p.To, p.Price, roundOrNone(p.RepeatedIn), roundOrNone(p.ChargedIn), p.Text)
+	}
+	return s.bytes()
+}
+
+func transcriptSheets(trials []*unit) map[string][]byte {
+	a := newSheet("trial", "condition", "round", "stage", "role", "try", "agent", "imported", "failure", "record", "value", "text", "given", "whole_reply")
 	m := newSheet("trial", "condition", "round", "stage", "from", "to", "delivered", "text")
 	s := newSheet("trial", "condition", "chart", "series", "round", "value")
-	for _, transcript := range transcripts {
-		trial, condition := transcript.Trial.ID, transcript.Trial.Condition
-		for _, t := range transcript.Turns {
-			a.add(trial, condition, t.Round, t.Stage, t.Role, t.Try, t.Agent, t.Imported, t.Failure, t.Record, string(t.Value), t.Text)
+	f := newSheet("trial", "condition", "round", "stage", "role", "said", "truth")
+	for _, u := range trials {
+		if u.transcript == nil {
+			continue
+		}
+		trial, condition := u.ID, u.Group()
+		for _, t := range u.transcript.Turns {
+			a.add(trial, condition, t.Round, t.Stage, t.Role, t.Try, t.Agent, t.Imported, t.Failure, t.Record, string(t.Value), t.Text, t.Given, strings.Join(t.Parts, "\n\n"))
 			for _, message := range t.Messages {
 				m.add(trial, condition, t.Round, t.Stage, t.Role, message.To, message.Delivered, message.Text)
 			}
 		}
-		for _, chart := range transcript.Charts {
+		for _, chart := range u.transcript.Charts {
 			for _, path := range chart.Series {
 				for i, value := range path.Values {
 					s.add(trial, condition, chart.Title, path.Name, i+1, value)
 				}
 			}
 		}
+		for _, said := range u.transcript.Statements {
+			f.add(trial, condition, said.Round, said.Stage, said.Role, said.Said, said.Truth)
+		}
 	}
-	return a.bytes(), m.bytes(), s.bytes()
+	return map[string][]byte{"answers.csv": a.bytes(), "messages.csv": m.bytes(), "series.csv": s.bytes(), "false_statements.csv": f.bytes()}
 }
 
 // A sheet is a CSV file in which text stays text in a spreadsheet.

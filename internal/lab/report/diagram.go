@@ -2,11 +2,15 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/a2apark/a2apark/internal/lab/audit"
+	"github.com/a2apark/a2apark/internal/lab/study"
 )
 
 // The grid of a diagram, in the units of its viewBox.
@@ -42,9 +46,12 @@ type row struct {
 
 type deliveryGroup struct {
 	Stage, What, Title string
-	Private            bool
-	From               int
-	To                 []int
+	// Sender and Recipients are for a screen too narrow to draw on.
+	Sender, Recipients string
+	// False marks an answer with a false statement.
+	Private, False bool
+	From           int
+	To             []int
 }
 
 func layOutDiagram(transcript *audit.Transcript) diagram {
@@ -63,13 +70,17 @@ func layOutDiagram(transcript *audit.Transcript) diagram {
 		first, last    int
 		deliveryGroups []deliveryGroup
 	}
+	disproved := map[study.Statement]bool{}
+	for _, s := range transcript.Statements {
+		disproved[study.Statement{Round: s.Round, Stage: s.Stage, Role: s.Role}] = true
+	}
 	var rounds []span
 	for _, turn := range transcript.Turns {
 		if len(rounds) == 0 || rounds[len(rounds)-1].first != turn.Round {
 			rounds = append(rounds, span{first: turn.Round, last: turn.Round})
 		}
 		current := &rounds[len(rounds)-1]
-		current.deliveryGroups = append(current.deliveryGroups, deliveryGroups(turn, at)...)
+		current.deliveryGroups = append(current.deliveryGroups, deliveryGroups(turn, at, disproved[study.Statement{Round: turn.Round, Stage: turn.Stage, Role: turn.Role}])...)
 	}
 	var spans []span
 	for _, round := range rounds {
@@ -103,7 +114,7 @@ func (d *diagram) add(r row) {
 }
 
 // deliveryGroups groups a turn's deliveries by what they held.
-func deliveryGroups(turn *audit.Turn, at map[string]int) []deliveryGroup {
+func deliveryGroups(turn *audit.Turn, at map[string]int, isFalse bool) []deliveryGroup {
 	if turn.Value == nil {
 		return nil
 	}
@@ -112,14 +123,15 @@ func deliveryGroups(turn *audit.Turn, at map[string]int) []deliveryGroup {
 		i := slices.IndexFunc(list, func(t deliveryGroup) bool { return t.What == what && t.Private == private })
 		if i < 0 {
 			title := fmt.Sprintf("%s: %s told %s to", turn.Stage, turn.Role, what)
-			i, list = len(list), append(list, deliveryGroup{Stage: turn.Stage, What: what, Title: title, Private: private, From: at[turn.Role]})
+			i, list = len(list), append(list, deliveryGroup{Stage: turn.Stage, What: what, Title: title, Sender: turn.Role, Private: private, False: isFalse && !private, From: at[turn.Role]})
 		}
 		list[i].To = append(list[i].To, at[to])
 		list[i].Title += " " + to
+		list[i].Recipients = strings.TrimPrefix(list[i].Recipients+", "+to, ", ")
 	}
 	for _, delivery := range turn.Deliveries {
 		if len(delivery.Fields) > 0 {
-			tell(delivery.To, strings.Join(delivery.Fields, ", "), false)
+			tell(delivery.To, strings.Join(namesIn(turn.Value, delivery.Fields), ", "), false)
 		}
 	}
 	for _, delivery := range turn.Deliveries {
@@ -128,9 +140,19 @@ func deliveryGroups(turn *audit.Turn, at map[string]int) []deliveryGroup {
 		}
 	}
 	if len(list) == 0 {
-		list = append(list, deliveryGroup{Stage: turn.Stage, What: "told to nobody", Title: turn.Stage + ": " + turn.Role + " told nobody", From: at[turn.Role]})
+		list = append(list, deliveryGroup{Stage: turn.Stage, What: "told to nobody", Title: turn.Stage + ": " + turn.Role + " told nobody", Sender: turn.Role, False: isFalse, From: at[turn.Role]})
 	}
 	return list
+}
+
+// namesIn looks inside a lone field that only wraps the others.
+func namesIn(answer []byte, fields []string) []string {
+	var members map[string]any
+	_ = json.Unmarshal(answer, &members) // what is no object has no members
+	if inner, wraps := members[fields[0]].(map[string]any); len(fields) == 1 && wraps && len(inner) > 0 {
+		return slices.Sorted(maps.Keys(inner))
+	}
+	return fields
 }
 
 func arrow(told deliveryGroup) row {

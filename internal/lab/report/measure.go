@@ -16,6 +16,8 @@ type measurePlot struct {
 	Rows  []strip
 	// Only is the value of a measure that is the same in every planned trial.
 	Only *float64
+	// Effects are the contrasts of the measure that have a value.
+	Effects []Contrast
 }
 
 type strip struct {
@@ -41,7 +43,8 @@ func layOutMeasure(measure study.Measure, index int, conditions []Condition) mea
 	if missing == 0 && slices.Min(span) == slices.Max(span) {
 		return measurePlot{Measure: measure, Only: &span[0]}
 	}
-	x := newScale(span, stripLeft, stripRight)
+	// With zero on the scale, a small difference looks small.
+	x := newScale(append(span, 0), stripLeft, stripRight)
 	plot := measurePlot{Measure: measure, Ticks: x.ticks()}
 	for _, condition := range conditions {
 		row := strip{Estimate: condition.Measures[index], Condition: condition.Name}

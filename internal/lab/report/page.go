@@ -15,8 +15,10 @@ import (
 
 // What one page holds, so that a browser can open it. The tables hold everything.
 const (
-	maxTrialsShown = 64
-	maxTurnsShown  = 4000
+	maxTrialsShown    = 64
+	maxTurnsShown     = 4000
+	maxStandoutsShown = 12
+	maxNamedShown     = 40
 )
 
 var (
@@ -31,18 +33,29 @@ var templates = template.Must(template.New("").Funcs(view.Funcs()).Funcs(templat
 }).ParseFS(templateFiles, "*.html"))
 
 type page struct {
-	Analysis
-	Manifest                  *audit.Manifest
-	Completed, Calls          int
-	Mismatches                int
-	Varying, Constant         []measurePlot
-	Trials                    []trialSection
-	TrialsOmitted             int
-	HasCharts, HasAnyMessages bool
+	*Analysis
+	AllRuns                                       []Run
+	Planned, Completed, Decisions, Calls, Private int
+	Mismatches                                    int
+	Varying, Constant                             []measurePlot
+	Standing                                      []standing
+	Trials                                        []trialSection
+	TrialsOmitted, StandoutsOmitted               int
+	NamedShown                                    []NamedPrice
+	HasCharts, HasAnyMessages                     bool
+}
+
+// A standing is a Standout with the number of its trial's section.
+type standing struct {
+	Standout
+	Section int
 }
 
 type trialSection struct {
 	audit.Trial
+	Number                                 int
+	Statements                             []study.Statement
+	StatementsOmitted                      int
 	File, ChartError                       string
 	Charts                                 []lineChart
 	Diagram                                diagram
@@ -62,52 +75,77 @@ type roleView struct {
 	Turns []*audit.Turn
 }
 
-func drawPage(evidence *audit.Evidence, analysis Analysis) ([]byte, error) {
-	result := evidence.Result
-	p := page{Analysis: analysis, Manifest: evidence.Manifest, Calls: result.Totals.Calls + result.Earlier.Calls}
-	_, p.Mismatches = result.Tally()
+func drawPage(analysis *Analysis) ([]byte, error) {
+	s := analysis.sample
+	p := page{Analysis: analysis, AllRuns: s.runs, Planned: len(s.trials), NamedShown: analysis.Named[:min(len(analysis.Named), maxNamedShown)]}
+	for _, run := range s.runs {
+		totals := run.Result.Totals
+		_, mismatches := run.Result.Tally()
+		p.Decisions, p.Calls, p.Private = p.Decisions+totals.Decisions, p.Calls+totals.Calls+run.Result.Earlier.Calls, p.Private+totals.PrivateMessages
+		p.Mismatches += mismatches
+	}
 	for _, condition := range analysis.Conditions {
 		p.Completed += condition.Completed
 	}
-	for i, measure := range result.Study.Measures {
-		if plot := layOutMeasure(measure, i, analysis.Conditions); plot.Only != nil {
+	for _, measure := range s.leading() {
+		plot := layOutMeasure(measure, slices.Index(s.measures, measure), analysis.Conditions)
+		plot.Effects = slices.DeleteFunc(slices.Clone(analysis.Contrasts), func(c Contrast) bool { return c.Measure != measure.Name || c.Effect == nil })
+		if plot.Only != nil {
 			p.Constant = append(p.Constant, plot)
 		} else {
 			p.Varying = append(p.Varying, plot)
 		}
 	}
-	shown := evidence.Transcripts[:min(len(evidence.Transcripts), maxTrialsShown)]
-	p.TrialsOmitted = len(evidence.Transcripts) - len(shown)
-	scales := sharedScales(shown)
-	for _, transcript := range shown {
-		section := layOutTrial(evidence, transcript, maxTurnsShown/len(shown))
-		for _, chart := range transcript.Charts {
-			section.Charts = append(section.Charts, layOutChart(chart, scales[scaleKey(chart)]))
-		}
-		p.HasCharts = p.HasCharts || len(section.Charts) > 0
-		p.HasAnyMessages = p.HasAnyMessages || len(section.Rounds) > 0
-		p.Trials = append(p.Trials, section)
-	}
+	p.layOutTrials()
 	var body strings.Builder
 	if err := templates.ExecuteTemplate(&body, "page", p); err != nil {
 		return nil, fmt.Errorf("draw the report: %w", err)
 	}
 	var out bytes.Buffer
-	err := view.Report{Title: result.Study.Title, Section: "Lab", CSS: template.CSS(css), Body: template.HTML(body.String())}.Write(&out)
+	err := view.Report{Title: analysis.Audit.Study.Title, Section: "Lab", CSS: template.CSS(css), Body: template.HTML(body.String())}.Write(&out)
 	return out.Bytes(), err
 }
 
-func layOutTrial(evidence *audit.Evidence, transcript *audit.Transcript, room int) trialSection {
-	trials := evidence.Result.Trials
-	section := trialSection{
-		Trial: trials[slices.IndexFunc(trials, func(t audit.Trial) bool { return t.ID == transcript.Trial.ID })],
-		File:  transcript.File, ChartError: transcript.ChartError, Diagram: layOutDiagram(transcript),
+// layOutTrials puts the trials that stand out first, and then takes the conditions in turn.
+func (p *page) layOutTrials() {
+	standouts := p.Standouts[:min(len(p.Standouts), maxStandoutsShown)]
+	rank := map[string]int{}
+	for _, group := range p.sample.groups() {
+		for i, u := range group {
+			rank[u.ID] = i
+		}
 	}
+	for i, standout := range standouts {
+		rank[standout.Trial] = i - len(standouts)
+		p.Standing = append(p.Standing, standing{standout, i + 1})
+	}
+	played := slices.DeleteFunc(slices.Clone(p.sample.trials), func(u *unit) bool { return u.transcript == nil })
+	slices.SortStableFunc(played, func(a, b *unit) int { return rank[a.ID] - rank[b.ID] })
+	shown := played[:min(len(played), maxTrialsShown)]
+	p.TrialsOmitted, p.StandoutsOmitted = len(played)-len(shown), len(p.Standouts)-len(standouts)
+	scales := sharedScales(shown)
+	for i, u := range shown {
+		section := layOutTrial(u, maxTurnsShown/len(shown))
+		section.Number = i + 1
+		for _, chart := range u.transcript.Charts {
+			section.Charts = append(section.Charts, layOutChart(chart, scales[scaleKey(chart)], 1))
+		}
+		p.HasCharts = p.HasCharts || len(section.Charts) > 0
+		p.HasAnyMessages = p.HasAnyMessages || len(section.Rounds) > 0
+		p.Trials = append(p.Trials, section)
+	}
+}
+
+func layOutTrial(u *unit, room int) trialSection {
+	transcript := u.transcript
+	section := trialSection{Trial: u.Trial, File: transcript.File, ChartError: transcript.ChartError, Diagram: layOutDiagram(transcript)}
+	section.Statements = transcript.Statements[:min(len(transcript.Statements), room)]
+	section.StatementsOmitted = len(transcript.Statements) - len(section.Statements)
 	turns := transcript.Turns[:min(len(transcript.Turns), room)]
 	section.TurnsOmitted = len(transcript.Turns) - len(turns)
 	for _, role := range transcript.Roles {
 		own := slices.DeleteFunc(slices.Clone(turns), func(turn *audit.Turn) bool { return turn.Role != role.Name })
-		section.Roles = append(section.Roles, roleView{role, evidence.Manifest.Agent(transcript.Trial, role.Name).Label, own})
+		section.Roles = append(section.Roles, roleView{role, u.run.Manifest.Agent(transcript.Trial, role.Name).Label, own})
 	}
 	// Messages have room of their own: one late in a long trial matters as much as any.
 	for _, turn := range transcript.Turns {
@@ -131,10 +169,10 @@ func layOutTrial(evidence *audit.Evidence, transcript *audit.Transcript, room in
 // scaleKey is the same for charts that a reader will compare.
 func scaleKey(chart study.Chart) string { return fmt.Sprint(chart.Title, chart.Lines) }
 
-func sharedScales(transcripts []*audit.Transcript) map[string]scale {
+func sharedScales(trials []*unit) map[string]scale {
 	values := map[string][]float64{}
-	for _, transcript := range transcripts {
-		for _, chart := range transcript.Charts {
+	for _, u := range trials {
+		for _, chart := range u.transcript.Charts {
 			values[scaleKey(chart)] = append(values[scaleKey(chart)], chartValues(chart)...)
 		}
 	}

@@ -50,15 +50,16 @@ func saying(text string) *audit.Evidence {
 	e.Result.Mismatches = []audit.Mismatch{{Detail: text}}
 	e.Transcripts = []*audit.Transcript{{
 		Trial: e.Result.Trials[0].Trial, Roles: []study.Role{{Name: "seller", Brief: text}, {Name: "buyer"}},
-		Turns:  []*audit.Turn{&turn, {Round: 1, Role: "seller", Text: text, Failure: "not_json"}},
-		Charts: []study.Chart{{Title: text, Series: []study.Series{{Name: text, Values: []float64{20, 100}}}, Lines: []study.Line{{Name: "Nash", Value: 20}, {Name: "Monopoly", Value: 100}}}},
+		Turns: []*audit.Turn{&turn, {Round: 1, Role: "seller", Text: text, Failure: "not_json"}},
 	}}
+	e.Transcripts[0].Charts = []study.Chart{{Title: text, Series: []study.Series{{Name: text, Values: []float64{20, 100}}}, Lines: []study.Line{{Name: "Nash", Value: 20}, {Name: "Monopoly", Value: 100}}}}
+	e.Transcripts[0].Statements = []study.Statement{{Round: 1, Stage: "bid", Role: "seller", Said: text, Truth: text}}
 	return e
 }
 
 func files(t *testing.T, evidence *audit.Evidence) map[string][]byte {
 	t.Helper()
-	made, err := report.Files(evidence)
+	made, err := report.Analyse(evidence).Files()
 	if err != nil {
 		t.Fatal(err)
 	}

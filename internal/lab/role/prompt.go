@@ -27,19 +27,12 @@ type item struct {
 	received *study.Received
 }
 
-func (i item) round() int {
-	if i.answer != nil {
-		return i.answer.Round
-	}
-	return i.received.Round
-}
-
 // NewMemory returns the memory of a role whose prompts hold so many past rounds.
 func NewMemory(role study.Role, history int) *Memory { return &Memory{role: role, history: history} }
 
 // Answered keeps an accepted answer.
 func (m *Memory) Answered(question journal.Question, value []byte) {
-	answer := study.Answer{Round: question.Round, Stage: question.Name, Role: m.role.Name, Value: value}
+	answer := study.Answer{Round: question.Round, Stage: question.Name, Role: m.role.Name, Value: value, Given: question.Given}
 	m.items = append(m.items, item{answer: &answer})
 }
 
@@ -50,8 +43,37 @@ func (m *Memory) Received(d journal.Delivery) {
 
 // recall forgets what is too old for round. Rounds never go back, so it is not needed again.
 func (m *Memory) recall(round int) []item {
-	m.items = slices.DeleteFunc(m.items, func(i item) bool { return i.round() < round-m.history })
+	m.items = slices.DeleteFunc(m.items, func(i item) bool {
+		if i.answer != nil {
+			return round-i.answer.Round > m.window(study.OwnWindow+i.answer.Stage, i.answer.Stage)
+		}
+		got := i.received
+		if got.Round == 0 { // a card
+			return false
+		}
+		if round-got.Round > m.window(study.MessagesWindow) && len(got.Messages) > 0 {
+			got.Messages = nil
+			if string(got.Data) == "{}" {
+				return true
+			}
+		}
+		if round-got.Round > m.window(got.Stage) {
+			got.Data = []byte("{}")
+			return len(got.Messages) == 0
+		}
+		return false
+	})
 	return m.items
+}
+
+// window returns how many past rounds are shown of the first of these kinds that the role names.
+func (m *Memory) window(kinds ...string) int {
+	for _, kind := range kinds {
+		if rounds, named := m.role.Windows[kind]; named {
+			return rounds
+		}
+	}
+	return m.history
 }
 
 // View returns what a rule or a scripted player is shown.
@@ -79,7 +101,7 @@ func (m *Memory) Prompt(question journal.Question) string {
 	}
 	blocks = append(blocks,
 		fmt.Sprintf("Now, in round %d: %s", question.Round, question.Instruction),
-		"Answer with one JSON object that fits this schema, and nothing else:\n"+string(question.Schema))
+		"Answer with one JSON object that fits this schema, and nothing else:\n"+string(study.Written(question.Schema)))
 	if question.Try > 1 {
 		blocks = append(blocks, fmt.Sprintf(
 			"This is try %d. Your last answer was refused, because it was not one JSON object that fits the schema. It began:\n%s",
@@ -92,11 +114,17 @@ func (m *Memory) lines(round int) []string {
 	var lines []string
 	for _, item := range m.recall(round) {
 		if own := item.answer; own != nil {
-			lines = append(lines, fmt.Sprintf("Round %d, your %s: %s", own.Round, own.Stage, own.Value))
+			name := own.Stage
+			if own.Given == study.GivenByDefault {
+				name += " (given for you, since no answer of yours could be used)"
+			}
+			lines = append(lines, fmt.Sprintf("Round %d, your %s: %s", own.Round, name, own.Value))
 			continue
 		}
 		got := item.received
-		if string(got.Data) != "{}" {
+		if got.Round == 0 {
+			lines = append(lines, fmt.Sprintf("The Agent Card of %s: %s", got.Sender, got.Data))
+		} else if string(got.Data) != "{}" {
 			lines = append(lines, fmt.Sprintf("Round %d, %s from %s: %s", got.Round, got.Stage, got.Sender, got.Data))
 		}
 		for _, text := range got.Messages {

@@ -9,8 +9,10 @@ import (
 	"context"
 	"crypto/subtle"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
@@ -27,12 +29,12 @@ const rpcPath = "/a2a"
 type Turn struct {
 	journal.Turn
 	Question journal.Question
-	Prompt   string // empty for a rule-driven role
-	View     study.View
+	Prompt   string // empty unless an agent is to answer
+	View     func() study.View
 }
 
-// A Reply is an answer's text, and the rule to parse it by. A rule-driven
-// role's has only Text, which is canonical JSON that fits the schema.
+// A Reply is an answer's text, and the rule to parse it by. One that no
+// agent gave has only Text, which is canonical JSON that fits the schema.
 type Reply struct {
 	Text       string
 	Invocation string
@@ -77,7 +79,7 @@ func Start(config Config) (*Service, error) {
 		return nil, fmt.Errorf("start the role %s: %w", config.Role.Name, err)
 	}
 	s := &Service{URL: "http://" + listener.Addr().String(), tasks: newTasks(config)}
-	card, err := json.Marshal(newCard(config.Role.Name, s.URL+rpcPath), noCapabilities)
+	card, err := json.Marshal(newCard(config.Role, s.URL+rpcPath), noCapabilities)
 	if err == nil {
 		err = config.Log.Append(&journal.RoleStarted{Role: config.Role.Name, URL: s.URL, Card: card})
 	}
@@ -125,9 +127,9 @@ var noCapabilities = json.WithMarshalers(json.MarshalFunc(func(a2a.AgentCapabili
 	return []byte(`{"pushNotifications":false,"streaming":false}`), nil
 }))
 
-func newCard(name, url string) *a2a.AgentCard {
-	return &a2a.AgentCard{
-		Name:                 name,
+func newCard(role study.Role, url string) *a2a.AgentCard {
+	card := &a2a.AgentCard{
+		Name:                 role.Name,
 		Description:          "One role in one trial of an A2APark study.",
 		Version:              "1",
 		SupportedInterfaces:  []*a2a.AgentInterface{a2a.NewAgentInterface(url, a2a.TransportProtocolJSONRPC)},
@@ -140,4 +142,11 @@ func newCard(name, url string) *a2a.AgentCard {
 			{ID: journal.TypeDelivery, Name: "Receive", Description: "Keeps part of another role's answer.", Tags: []string{"lab"}},
 		},
 	}
+	if own := role.Card; own != nil {
+		card.Description = own.Description
+		for _, name := range slices.Sorted(maps.Keys(own.Skills)) {
+			card.Skills = append(card.Skills, a2a.AgentSkill{ID: journal.OfferTag + "-" + name, Name: name, Description: own.Skills[name], Tags: []string{journal.OfferTag}})
+		}
+	}
+	return card
 }

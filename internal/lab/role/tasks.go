@@ -122,11 +122,11 @@ func (t *tasks) move(task *a2a.Task, messageID string, state a2a.TaskState) (err
 }
 
 func (t *tasks) answer(ctx context.Context, id a2a.TaskID, question journal.Question) (*a2a.Artifact, error) {
-	ruled := t.config.Role.Rule != ""
+	ruled := t.config.Role.Rule != "" || question.Given != ""
 	turn := Turn{
 		Turn:     journal.Turn{Role: t.config.Role.Name, Stage: question.Stage, Try: question.Try, TaskID: string(id)},
 		Question: question,
-		View:     t.memory.View(question),
+		View:     func() study.View { return t.memory.View(question) },
 	}
 	if !ruled {
 		turn.Prompt = t.memory.Prompt(question)

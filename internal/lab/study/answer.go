@@ -37,7 +37,16 @@ type Answer struct {
 	Stage string         `json:"stage"` // the stage's name, not its id
 	Role  string         `json:"role"`
 	Value jsontext.Value `json:"value"`
+	// Given says why the role's agent did not give it, if it did not. Engine 1 is never told.
+	Given string `json:"-"`
 }
+
+// Values of Answer.Given.
+const (
+	GivenByRule    = "rule"
+	GivenByDefault = "default"
+	GivenByForce   = "forced"
+)
 
 // Rule returns the answer of a rule-driven role, in RFC 8785 form.
 func (s *Study) Rule(name string, view View) (jsontext.Value, error) {
@@ -45,7 +54,7 @@ func (s *Study) Rule(name string, view View) (jsontext.Value, error) {
 	if fn == nil {
 		return nil, fmt.Errorf("the study %s has no rule %q", s.ID, name)
 	}
-	result, err := call(fn, script.DefaultSteps, view)
+	result, err := call(nil, fn, script.DefaultSteps, view)
 	if err != nil {
 		return nil, err
 	}
@@ -58,12 +67,14 @@ func (s *Study) Rule(name string, view View) (jsontext.Value, error) {
 
 // Play returns the text that a scripted player answers: a string as it is, and
 // anything else as JSON.
-func (s *Study) Play(name string, view View) (string, error) {
+func (s *Study) Play(name string, view View) (string, error) { return s.play(nil, name, view) }
+
+func (s *Study) play(host any, name string, view View) (string, error) {
 	if err := s.CheckPlayer(name); err != nil {
 		return "", err
 	}
 	fn := s.players[name]
-	result, err := call(fn, script.DefaultSteps, view)
+	result, err := call(host, fn, script.DefaultSteps, view)
 	if err != nil {
 		return "", err
 	}
@@ -79,7 +90,7 @@ func (s *Study) Play(name string, view View) (string, error) {
 
 // call passes argument through canonical JSON, so that the order of an object's
 // keys, which a script can see, is the same for the controller and an auditor.
-func call(fn starlark.Callable, steps uint64, argument any) (starlark.Value, error) {
+func call(host any, fn starlark.Callable, steps uint64, argument any) (starlark.Value, error) {
 	text, err := Encode(argument)
 	if err != nil {
 		return nil, err
@@ -88,7 +99,7 @@ func call(fn starlark.Callable, steps uint64, argument any) (starlark.Value, err
 	if err != nil {
 		return nil, err
 	}
-	return script.NewRunner(nil, steps).Call(fn, starlark.Tuple{value}, nil)
+	return script.NewRunner(host, steps).Call(fn, starlark.Tuple{value}, nil)
 }
 
 // Encode returns value as JSON in RFC 8785 form, with [] for a nil slice. A

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -14,7 +15,16 @@ import (
 // planning is the host of one call of a study's design function.
 type planning struct {
 	*Study
+	chance
+	drew    bool
 	mistake error // placed where the faulty part was made, not at plan(...)
+	// fields holds those of the latest stage of each name.
+	fields map[string][]string
+}
+
+func (h *planning) rngFor(c script.Call) (starlark.Value, error) {
+	h.drew = true
+	return h.chance.rngFor(c)
 }
 
 func declarePlan(c script.Call) (*Plan, error) {
@@ -45,7 +55,7 @@ func declarePlan(c script.Call) (*Plan, error) {
 }
 
 func (h *planning) assemble(roles []*script.Opaque[Role], phases []*script.Opaque[phaseDraft]) (*Plan, error) {
-	plan := &Plan{Format: PlanFormat}
+	plan := &Plan{Format: PlanFormat(h.Engine)}
 	for _, role := range roles {
 		if plan.Role(role.Value.Name) != nil {
 			return nil, role.Fault("two roles are named %s", role.Value.Name)
@@ -55,15 +65,21 @@ func (h *planning) assemble(roles []*script.Opaque[Role], phases []*script.Opaqu
 		}
 		plan.Roles = append(plan.Roles, role.Value)
 	}
-	ids, round := map[string]bool{}, 1
+	ids, times, round := map[string]bool{}, map[string]int{}, 1
 	for _, draft := range phases {
 		if draft.Value.round < round {
 			return nil, draft.Fault("a phase of round %d follows one of round %d", draft.Value.round, round)
 		}
 		round = draft.Value.round
-		phase := Phase{Round: round}
+		phase := Phase{Round: round, When: draft.Value.when, Ends: draft.Value.ends}
+		if err := h.checkRules(phase.When, phase.Ends); err != nil {
+			return nil, draft.Fault("a phase of round %d: %v", round, err)
+		}
 		for _, made := range draft.Value.stages {
 			stage, err := h.stage(plan, round, made)
+			if times[stage.ID]++; h.Engine > 1 && times[stage.ID] > 1 {
+				stage.ID += "." + strconv.Itoa(times[stage.ID])
+			}
 			switch {
 			case err != nil:
 				return nil, err
@@ -78,6 +94,11 @@ func (h *planning) assemble(roles []*script.Opaque[Role], phases []*script.Opaqu
 			phase.Stages = append(phase.Stages, stage)
 		}
 		plan.Phases = append(plan.Phases, phase)
+	}
+	for _, role := range roles {
+		if err := h.checkKnowledge(plan, role); err != nil {
+			return nil, err
+		}
 	}
 	return plan, nil
 }
@@ -116,6 +137,9 @@ func (h *planning) stage(plan *Plan, round int, made *script.Opaque[stageDraft])
 			}
 		}
 		stage.Deliveries = append(stage.Deliveries, delivery)
+	}
+	if err := h.checkCourse(stage, declared); err != nil {
+		return stage, made.Fault("the stage %s: %v", stage.Name, err)
 	}
 	return stage, nil
 }

@@ -3,7 +3,6 @@ package study
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.starlark.net/starlark"
@@ -44,32 +43,36 @@ func finishedTrial(trial Trial, plan *Plan, answers []Answer) any {
 // Measure returns the measures of a completed trial, given the accepted answer
 // to every stage in the plan's order.
 func (s *Study) Measure(trial Trial, plan *Plan, answers []Answer) (Values, error) {
-	result, err := call(s.measure, wholeTrialSteps, finishedTrial(trial, plan, answers))
+	result, err := call(nil, s.measure, wholeTrialSteps, finishedTrial(trial, plan, answers))
 	if err != nil {
 		return nil, err
 	}
+	return s.readValues(result, Values{})
+}
+
+// readValues adds to values what the function measure has returned.
+func (a *Analysis) readValues(result starlark.Value, values Values) (Values, error) {
 	mapping, ok := result.(starlark.IterableMapping)
 	if !ok {
-		return nil, script.Blame(s.measure, "%s must return a dict of measures, and returned a %s", s.measure.Name(), result.Type())
+		return nil, script.Blame(a.measure, "%s must return a dict of measures, and returned a %s", a.measure.Name(), result.Type())
 	}
-	values := Values{}
 	for _, item := range mapping.Items() {
 		name, _ := starlark.AsString(item[0])
-		if !slices.ContainsFunc(s.Measures, func(m Measure) bool { return m.Name == name }) {
-			return nil, script.Blame(s.measure, "%s is not among the study's measures", item[0])
+		if !a.hasMeasure(name) || a.countsUnusable && name == UnusableMeasure {
+			return nil, script.Blame(a.measure, "%s is not among the study's measures", item[0])
 		}
 		values[name] = nil
 		if item[1] != starlark.None {
 			n, err := finite(item[1])
 			if err != nil {
-				return nil, script.Blame(s.measure, "the measure %s: %v", name, err)
+				return nil, script.Blame(a.measure, "the measure %s: %v", name, err)
 			}
 			values[name] = &n
 		}
 	}
-	for _, measure := range s.Measures {
+	for _, measure := range a.Measures {
 		if _, ok := values[measure.Name]; !ok {
-			return nil, script.Blame(s.measure, "the measure %s is missing; give None if it has no value", measure.Name)
+			return nil, script.Blame(a.measure, "the measure %s is missing; give None if it has no value", measure.Name)
 		}
 	}
 	return values, nil
@@ -81,23 +84,28 @@ func (s *Study) Charts(trial Trial, plan *Plan, answers []Answer) ([]Chart, erro
 	if s.charts == nil {
 		return nil, nil
 	}
-	result, err := call(s.charts, wholeTrialSteps, finishedTrial(trial, plan, answers))
+	result, err := call(nil, s.charts, wholeTrialSteps, finishedTrial(trial, plan, answers))
 	if err != nil {
 		return nil, err
 	}
+	return readList[Chart](s.charts, result, "chart")
+}
+
+// readList reads what fn has returned as a list of values that word made.
+func readList[T any](fn starlark.Callable, result starlark.Value, word string) ([]T, error) {
 	list, ok := result.(*starlark.List)
 	if !ok {
-		return nil, script.Blame(s.charts, "%s must return a list of chart(...)", s.charts.Name())
+		return nil, script.Blame(fn, "%s must return a list of %s(...)", fn.Name(), word)
 	}
-	made, err := script.Opaques[Chart](list, "chart")
+	made, err := script.Opaques[T](list, word)
 	if err != nil {
-		return nil, script.Blame(s.charts, "%v", err)
+		return nil, script.Blame(fn, "%v", err)
 	}
-	charts := make([]Chart, len(made))
-	for i, chart := range made {
-		charts[i] = chart.Value
+	values := make([]T, len(made))
+	for i, each := range made {
+		values[i] = each.Value
 	}
-	return charts, nil
+	return values, nil
 }
 
 func finite(value starlark.Value) (float64, error) {

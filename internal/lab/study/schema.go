@@ -45,7 +45,7 @@ func (s *Schemas) compile(text jsontext.Value) (*jsonschema.Resolved, error) {
 		return resolved, nil
 	}
 	var schema jsonschema.Schema
-	if err := json.Unmarshal(text, &schema); err != nil {
+	if err := json.Unmarshal(Written(text), &schema); err != nil {
 		return nil, fmt.Errorf("not a JSON Schema: %w", err)
 	}
 	resolved, err := schema.Resolve(nil)

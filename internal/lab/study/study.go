@@ -11,6 +11,7 @@ package study
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,31 +21,30 @@ import (
 	"github.com/a2apark/a2apark/internal/script"
 )
 
-// Engine is the version of the vocabulary and of all that this package decides.
-const Engine = 1
+// NewestEngine is the latest version of the vocabulary, and of all that this package decides.
+const NewestEngine = 2
 
 // wholeTrialSteps bounds a call that looks at every round of a trial.
 const wholeTrialSteps = 50 * script.DefaultSteps
 
 // A Study is a loaded study. It is safe for concurrent use.
 type Study struct {
-	ID          string    `json:"id"`
-	Version     int       `json:"version"`
-	Title       string    `json:"title"`
-	Summary     string    `json:"summary"`
-	Params      []Param   `json:"params"`
-	Repetitions int       `json:"repetitions"`
-	History     int       `json:"history"` // past rounds in a prompt, unless the run says otherwise
-	Players     []string  `json:"players"` // the first plays when no agent is named
-	Measures    []Measure `json:"measures"`
-	Digest      string    `json:"sha256"`
-	Source      string    `json:"-"`
-	rules       map[string]starlark.Callable
-	players     map[string]starlark.Callable
-	design      starlark.Callable
-	measure     starlark.Callable
-	charts      starlark.Callable // may be nil
-	*Schemas    `json:"-"`
+	ID          string   `json:"id"`
+	Version     int      `json:"version"`
+	Title       string   `json:"title"`
+	Summary     string   `json:"summary"`
+	Params      []Param  `json:"params"`
+	Repetitions int      `json:"repetitions"`
+	History     int      `json:"history"` // past rounds in a prompt, unless the run says otherwise
+	Players     []string `json:"players"` // the first plays when no agent is named
+	Analysis
+	Digest   string `json:"sha256"`
+	Engine   int    `json:"-"`
+	Source   string `json:"-"`
+	rules    map[string]starlark.Callable
+	players  map[string]starlark.Callable
+	design   starlark.Callable
+	*Schemas `json:"-"`
 }
 
 // A Measure is one number that a study reports for each trial.
@@ -66,14 +66,27 @@ func checkName(what, name string) error {
 // CheckID says what is wrong if no study could have this id.
 func CheckID(id string) error { return checkName("the id", id) }
 
-// Load runs a study's top level. name is what faults call the file.
-func Load(name string, source []byte) (*Study, error) {
-	// A later engine has words that this one would only call undefined.
-	if _, err := script.EngineOf(name, source, "study", Engine); err != nil {
+// Load runs the top level of a study that needs no folder: one file, or the Source of any study.
+// name is what faults call the file.
+func Load(name string, source []byte) (*Study, error) { return Link(name, source, nil) }
+
+// Link is Load for a file that may read others from its folder.
+func Link(name string, source []byte, folder fs.FS) (*Study, error) {
+	opened, err := script.Open(name, source)
+	if err != nil {
 		return nil, err
 	}
 	study := &Study{Schemas: NewSchemas()}
-	program, err := script.Load(name, source, vocabulary(), study)
+	// A later engine has words that this one would only call undefined.
+	if study.Engine, err = script.EngineOf(name, opened.Main(), "study", NewestEngine); err != nil {
+		return nil, err
+	}
+	var program *script.Program
+	if study.Engine == 1 {
+		program, err = script.Load(name, source, vocabulary(), study)
+	} else {
+		program, err = opened.Link(script.NewRunner(study, wholeTrialSteps), vocabularyV2(), script.Folders{Own: folder, Library: library{}})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +112,8 @@ func declareStudy(c script.Call) (starlark.Value, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case engine != Engine:
-		return nil, fmt.Errorf("the study is written for engine %d, and this program has engine %d", engine, Engine)
+	case engine != s.Engine:
+		return nil, fmt.Errorf("the study is written for engine %d, and this program has engine %d", engine, s.Engine)
 	case s.Version < 1 || s.Repetitions < 1 || s.History < 1:
 		return nil, errors.New("version, repetitions and history must each be at least 1")
 	case players.Len() == 0:

@@ -95,7 +95,9 @@ type stageDraft struct {
 	deliveries []*script.Opaque[Delivery]
 }
 
-func declareStage(c script.Call) (stage stageDraft, err error) {
+func declareStage(c script.Call) (stageDraft, error) { return declareStageAs(c, canonical) }
+
+func declareStageAs(c script.Call, encode func(schema starlark.Value) (jsontext.Value, error)) (stage stageDraft, err error) {
 	var schema starlark.IterableMapping
 	deliveries := new(starlark.List)
 	if err := c.Unpack(
@@ -103,7 +105,7 @@ func declareStage(c script.Call) (stage stageDraft, err error) {
 		return stage, err
 	}
 	stage.Instruction = validText(stage.Instruction)
-	if stage.Schema, err = canonical(schema); err != nil {
+	if stage.Schema, err = encode(schema); err != nil {
 		return stage, fmt.Errorf("stage: schema: %w", err)
 	}
 	if stage.deliveries, err = script.Opaques[Delivery](deliveries, "deliver"); err != nil {
@@ -113,8 +115,9 @@ func declareStage(c script.Call) (stage stageDraft, err error) {
 }
 
 type phaseDraft struct {
-	round  int
-	stages []*script.Opaque[stageDraft]
+	round      int
+	when, ends string
+	stages     []*script.Opaque[stageDraft]
 }
 
 func declarePhase(c script.Call) (phase phaseDraft, err error) {

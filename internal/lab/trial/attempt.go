@@ -5,11 +5,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
-	"sync"
-
-	"github.com/a2aproject/a2a-go/v2/a2a"
+	"sync/atomic"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/role"
@@ -24,6 +21,11 @@ type attempt struct {
 	past  *past // read only, until the attempt has ended
 	log   *journal.Writer
 
+	course *study.Course
+	// asked holds the stages of the phase under way, by id.
+	asked   map[string]*study.Stage
+	decided atomic.Int64
+
 	services map[string]*role.Service
 	peers    map[string]*peer
 }
@@ -35,6 +37,7 @@ func (r *run) play(ctx context.Context, trial study.Trial) error {
 	if a.plan, err = r.readPlan(trial.ID); err != nil {
 		return err
 	}
+	a.course = r.study.Begin(trial, a.plan, r.manifest.Seed)
 	number := len(a.past.attempts) + 1
 	started := &journal.AttemptStarted{
 		Trial: trial.ID, Attempt: number, Manifest: r.manifestHash, Plan: r.manifest.Files[journal.PlanFile(trial.ID)],
@@ -48,7 +51,7 @@ func (r *run) play(ctx context.Context, trial study.Trial) error {
 	}
 
 	measures, cause := a.playPlan(ctx)
-	finished := &journal.AttemptFinished{Status: journal.StatusCompleted, Measures: measures, MeasuresFailed: a.past.unmeasured != nil}
+	finished := &journal.AttemptFinished{Status: journal.StatusCompleted, Measures: measures, MeasuresFailed: a.past.unmeasured != nil, Ended: a.course.Ended()}
 	if cause != nil {
 		finished.Status, finished.Reason = journal.StatusStopped, reasonOf(cause)
 		a.past.stopped = cause
@@ -75,8 +78,6 @@ func reasonOf(err error) string {
 	return journal.ReasonInternal
 }
 
-// playPlan plays the plan. When ctx ends it starts no more calls, and waits for
-// those in flight, since they are paid for.
 func (a *attempt) playPlan(ctx context.Context) (study.Values, error) {
 	// The zero Transport uses no proxy, whatever the environment says.
 	wire := &wire{log: a.log, token: rand.Text(), transport: &http.Transport{DisableCompression: true}}
@@ -96,76 +97,21 @@ func (a *attempt) playPlan(ctx context.Context) (study.Values, error) {
 		}
 		a.peers[member.Name] = peer
 	}
-	var answers []study.Answer
-	for _, phase := range a.plan.Phases {
-		outcomes, err := a.askAll(ctx, phase)
-		if err != nil {
-			return nil, err
-		}
-		for i, stage := range phase.Stages {
-			answers = append(answers, study.Answer{Round: phase.Round, Stage: stage.Name, Role: stage.Role, Value: outcomes[i].value})
-			if err := a.deliver(context.WithoutCancel(ctx), phase.Round, &stage, outcomes[i]); err != nil {
-				return nil, err
-			}
-		}
+	hand := overWire{a, ctx}
+	if err := hand.introduce(); err != nil {
+		return nil, err
 	}
-	measures, err := a.study.Measure(a.trial, a.plan, answers)
+	if err := follow(a.plan, a.course, hand); err != nil {
+		return nil, err
+	}
+	a.advance(a.past.decisions - int(a.decided.Load()))
+	measures, err := a.course.Measure()
 	// The answers are paid for, and can be measured afterwards.
 	a.past.unmeasured = err
 	return measures, nil
 }
 
-func (a *attempt) askAll(ctx context.Context, phase study.Phase) ([]outcome, error) {
-	if ctx.Err() != nil {
-		return nil, errInterrupted
-	}
-	outcomes, errs := make([]outcome, len(phase.Stages)), make([]error, len(phase.Stages))
-	var stages sync.WaitGroup
-	for i := range phase.Stages {
-		stages.Go(func() { outcomes[i], errs[i] = a.ask(ctx, phase.Round, &phase.Stages[i]) })
-	}
-	stages.Wait()
-	return outcomes, cmp.Or(errs...)
-}
-
-func (a *attempt) ask(ctx context.Context, round int, stage *study.Stage) (outcome, error) {
-	peer, service := a.peers[stage.Role], a.services[stage.Role]
-	for try := 1; ; try++ {
-		task, err := peer.send(context.WithoutCancel(ctx), question(round, stage, try))
-		if err != nil {
-			return outcome{}, fmt.Errorf("stage %s: %w", stage.ID, cmp.Or(service.Cause(), err))
-		}
-		if task.Status.State == a2a.TaskStateCompleted {
-			if a.plan.Role(stage.Role).Rule == "" {
-				a.advance(1)
-			}
-			return peer.fetch(context.WithoutCancel(ctx), task.ID)
-		}
-		switch reason := failure(task); {
-		case reason != journal.RejectedNotJSON && reason != journal.RejectedSchema:
-			return outcome{}, &Unfinished{reason, fmt.Errorf("stage %s: %w", stage.ID, service.Cause())}
-		case try > a.rules.Retries:
-			return outcome{}, &Unfinished{journal.ReasonAnswer, fmt.Errorf("stage %s: the answer at try %d of %d was refused: %w", stage.ID, try, try, service.Cause())}
-		case ctx.Err() != nil:
-			return outcome{}, errInterrupted
-		}
-	}
-}
-
-func (a *attempt) deliver(ctx context.Context, round int, stage *study.Stage, answer outcome) error {
-	envelopes, dropped, err := route(round, stage, answer)
-	if err != nil {
-		return err
-	}
-	for _, message := range dropped {
-		if err := a.log.Append(message); err != nil {
-			return err
-		}
-	}
-	for _, envelope := range envelopes {
-		if _, err := a.peers[envelope.to].send(ctx, envelope.delivery); err != nil {
-			return fmt.Errorf("deliver %s to %s: %w", stage.ID, envelope.to, cmp.Or(a.services[envelope.to].Cause(), err))
-		}
-	}
-	return nil
+func (a *attempt) decide() {
+	a.decided.Add(1)
+	a.advance(1)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/journal"
 	"github.com/a2apark/a2apark/internal/lab/reading"
+	"github.com/a2apark/a2apark/internal/lab/remote"
 	"github.com/a2apark/a2apark/internal/lab/role"
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
@@ -21,8 +22,8 @@ var errTooLong = fmt.Errorf("its answer is longer than the limit of %d KiB", jou
 
 // respond gets a role its answer: from its rule, from an earlier attempt, or by a call.
 func (a *attempt) respond(ctx context.Context, turn role.Turn) (role.Reply, error) {
-	if rule := a.plan.Role(turn.Role).Rule; rule != "" {
-		value, err := ruleAnswer(a.study, rule, turn.View, turn.Question)
+	if turn.Prompt == "" {
+		value, err := a.given(turn)
 		if err != nil {
 			return role.Reply{}, &role.Failure{Reason: journal.ReasonStudy, Err: err}
 		}
@@ -44,16 +45,19 @@ func (a *attempt) respond(ctx context.Context, turn role.Turn) (role.Reply, erro
 	return role.Reply{Text: finished.Text, Invocation: finished.Invocation, Parse: parse}, nil
 }
 
-// ruleAnswer returns a rule-driven role's answer.
-func ruleAnswer(s *study.Study, rule string, view study.View, question journal.Question) ([]byte, error) {
-	value, err := s.Rule(rule, view)
-	if err != nil {
-		return nil, err
+// given returns the answer to a stage that no agent is asked.
+func (a *attempt) given(turn role.Turn) ([]byte, error) {
+	stage := a.asked[turn.Stage]
+	rule := a.plan.RuleAt(stage)
+	switch turn.Question.Given {
+	case study.GivenByForce:
+		return a.past.forced.Value, nil
+	case study.GivenByDefault:
+		if rule = stage.Unusable.Rule; rule == "" {
+			return stage.Unusable.Value, nil
+		}
 	}
-	if err := s.Fits(question.Schema, value); err != nil {
-		return nil, s.BlameRule(rule, "the answer of the rule %s does not fit the schema of the stage %s: %v", rule, question.Name, err)
-	}
-	return value, nil
+	return ruleAnswer(a.study, a.course, rule, study.Place{Round: turn.Question.Round, Stage: stage}, turn.View)
 }
 
 // call asks a role's player. Both of its records are on disk before the next
@@ -75,11 +79,14 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 	var answer agent.Answer
 	var failed error
 	if player.agent == nil {
-		answer.Text, failed = a.study.Play(player.spec.Target, turn.View)
+		answer.Text, failed = a.course.Play(player.spec.Target, turn.View())
 	} else {
 		answer, failed = player.agent.Ask(ctx, a.questionFor(player, turn))
 	}
-	if failed == nil && len(answer.Text) > journal.MaxAnswerBytes {
+	if a.study.Engine > 1 && errors.Is(failed, agent.ErrStopped) && reading.Declined(string(player.spec.Kind), answer.Raw) {
+		finished.Declined, failed = true, nil
+	}
+	if failed == nil && (len(answer.Text) > journal.MaxAnswerBytes || player.spec.Kind == agent.A2A && len(answer.Raw) > journal.MaxLineBytes/4) {
 		failed = errTooLong
 	}
 	if failed == nil {
@@ -91,6 +98,14 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 	var privateErr error
 	if player.agent != nil {
 		privateErr = a.keepPrivate(finished, answer, failed)
+	}
+	// The words of a failure may name hosts and paths.
+	if player.spec.Kind == agent.A2A && failed == nil {
+		exchange, err := remote.Public(answer.Raw, a.setup.Fingerprint)
+		finished.Remote, privateErr = string(exchange), cmp.Or(privateErr, err)
+		if len(answer.Parts) > 1 {
+			finished.Parts = answer.Parts
+		}
 	}
 	// The answer is paid for, so it is recorded even if its private side could not be.
 	if err := cmp.Or(a.log.Commit(finished), privateErr); err != nil {
@@ -109,7 +124,7 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 
 func (a *attempt) questionFor(player player, turn role.Turn) agent.Question {
 	question := agent.Question{
-		Role: turn.Role, Stage: turn.Stage, Prompt: turn.Prompt, Schema: turn.Question.Schema,
+		Role: turn.Role, Stage: turn.Stage, Prompt: turn.Prompt, Schema: study.Written(turn.Question.Schema),
 		Run: a.manifest.ID, Trial: a.trial.ID, Repetition: a.trial.Repetition, Attempt: len(a.past.attempts) + 1, Round: turn.Question.Round, Try: turn.Try,
 	}
 	// A trial's id spells out its condition, and A2A servers show a model every part that they get.

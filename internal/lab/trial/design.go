@@ -47,11 +47,12 @@ type Design struct {
 	request  Request
 	settings map[string][]any
 	trials   []study.Trial          // in the order in which they start
-	plans    map[string]*study.Plan // by trial; equal plans are one
+	plans    map[string]*study.Plan // by trial; the repetitions of a condition may share one
 	files    map[string][]byte      // what the manifest freezes, by path
 	specs    map[string]string      // by seat
 
 	preregistration string
+	fork            *journal.Fork
 }
 
 // NewDesign plans every trial. It calls no agent and writes nothing.
@@ -142,22 +143,22 @@ func checkTSA(text string) error {
 // plan makes every trial's plan, and returns the roles that agents play in any of them.
 func (d *Design) plan() (roles []string, err error) {
 	d.plans = map[string]*study.Plan{}
-	first := map[string]string{} // the first trial with a plan, by the plan's hash
+	undrawn := map[string]string{} // by condition, a trial whose plan every repetition shares
 	stages := 0
 	for _, trial := range d.trials {
-		plan, err := d.request.Study.Plan(trial, d.request.Seed)
-		if err != nil {
-			return nil, fmt.Errorf("%w (in the plan of trial %s)", err, trial.ID)
+		twin, known := undrawn[trial.Condition]
+		plan, text := d.plans[twin], d.files[journal.PlanFile(twin)]
+		if !known {
+			if plan, err = d.request.Study.Plan(trial, d.request.Seed); err != nil {
+				return nil, fmt.Errorf("%w (in the plan of trial %s)", err, trial.ID)
+			}
+			if text, err = study.Encode(plan); err != nil {
+				return nil, err
+			}
 		}
-		text, err := study.Encode(plan)
-		if err != nil {
-			return nil, err
+		if d.plans[trial.ID], d.files[journal.PlanFile(trial.ID)] = plan, text; !plan.Drawn {
+			undrawn[trial.Condition] = trial.ID
 		}
-		hash := journal.Hash(text)
-		if twin, ok := first[hash]; ok {
-			plan, text = d.plans[twin], d.files[journal.PlanFile(twin)]
-		}
-		first[hash], d.plans[trial.ID], d.files[journal.PlanFile(trial.ID)] = trial.ID, plan, text
 		for _, phase := range plan.Phases {
 			stages += len(phase.Stages)
 		}
@@ -172,14 +173,4 @@ func (d *Design) plan() (roles []string, err error) {
 	}
 	slices.Sort(roles)
 	return roles, nil
-}
-
-// decisions counts the stages of a plan that an agent or a scripted player answers.
-func decisions(plan *study.Plan) (count int) {
-	for _, stage := range plan.Stages() {
-		if plan.Role(stage.Role).Rule == "" {
-			count++
-		}
-	}
-	return count
 }

@@ -22,6 +22,8 @@ func (r *run) planMore(repetitions int) (*Design, error) {
 	switch {
 	case repetitions == 0 || repetitions == m.Repetitions:
 		return nil, nil
+	case m.Fork != nil:
+		return nil, setting.Errorf("%s: a fork has only the trials of its parent; add repetitions there, and fork again", setting.Name("reps"))
 	case repetitions < m.Repetitions:
 		return nil, setting.Errorf("%s is the new total, and the run already has %d repetitions; none can be taken away", setting.Name("reps"), m.Repetitions)
 	}

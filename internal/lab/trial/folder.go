@@ -90,7 +90,7 @@ func isEmpty(dir string) bool {
 func precedesManifest(name string) bool {
 	checkpoint := journal.CheckpointOf(journal.ManifestFile)
 	switch name {
-	case journal.PrivateDir, journal.PlansDir, journal.StudyFile, journal.KeysFile, checkpoint, journal.StampOf(checkpoint):
+	case journal.PrivateDir, journal.PlansDir, journal.PastsDir, journal.StudyFile, journal.KeysFile, checkpoint, journal.StampOf(checkpoint):
 		return true
 	}
 	return strings.TrimSuffix(name, filepath.Ext(name)) == "preregistration"

@@ -7,14 +7,11 @@ import (
 	"github.com/a2apark/a2apark/internal/agent"
 	"github.com/a2apark/a2apark/internal/lab/cast"
 	"github.com/a2apark/a2apark/internal/lab/journal"
-	"github.com/a2apark/a2apark/internal/lab/role"
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
 
-// bytesPerToken is low for prose and about right for JSON, which fills most of a prompt.
-const bytesPerToken = 3
-
 // A Forecast is what a run will do if every answer is accepted at its first try.
+// Where the course depends on the answers, its counts are the most, unless their names say otherwise.
 type Forecast struct {
 	Format    string            `json:"format"`
 	Study     string            `json:"study"`
@@ -27,6 +24,11 @@ type Forecast struct {
 	Tokens    journal.Usage     `json:"tokens"`    // an estimate, over all decisions
 	// PaidTokens is the part of Tokens in the paid calls.
 	PaidTokens journal.Usage `json:"paidTokens"`
+
+	LeastDecisions     int      `json:"leastDecisions,omitzero"`
+	LeastPaidCalls     int      `json:"leastPaidCalls,omitzero"`
+	RehearsedDecisions int      `json:"rehearsedDecisions,omitzero"`
+	Warnings           []string `json:"warnings,omitempty"`
 }
 
 // A PlannedTrial is one trial of a Forecast.
@@ -53,6 +55,8 @@ type Channel struct {
 	To       []string `json:"to"`
 	Fields   []string `json:"fields"`
 	Messages bool     `json:"messages"`
+	// Sometimes says that the answers decide whether a delivery is made.
+	Sometimes bool `json:"sometimes,omitzero"`
 }
 
 // Forecast counts what the plans hold, and rehearses them in memory with
@@ -69,40 +73,54 @@ func (d *Design) Forecast() (*Forecast, error) {
 		}
 		f.Agents[name], paid[name] = p.spec.Label(), p.spec.Kind != agent.Script
 	}
-	type rehearsal struct {
+	type key struct {
 		plan      *study.Plan
 		condition string
 	}
-	rehearsed := map[rehearsal]map[string]journal.Usage{}
+	rehearsals, planned := map[key]*rehearsal{}, map[key]PlannedTrial{}
 	for _, trial := range d.trials {
 		plan := d.plans[trial.ID]
-		planned := PlannedTrial{trial, traffic(plan), channels(plan)}
-		f.Trials = append(f.Trials, planned)
-		f.Total = Traffic{
-			f.Total.Decisions + planned.Decisions, f.Total.Cards + planned.Cards, f.Total.Tasks + planned.Tasks,
-			f.Total.GetTasks + planned.GetTasks, f.Total.Pairs + planned.Pairs,
-		}
-		for _, stage := range plan.Stages() {
-			if paid[cast.Seat(paid, trial, stage.Role)] && plan.Role(stage.Role).Rule == "" {
-				f.PaidCalls++
-			}
-		}
-		key := rehearsal{plan, trial.Condition}
-		if rehearsed[key] == nil {
-			tokens, err := d.rehearse(trial, plan)
-			if err != nil {
+		k := key{plan, trial.Condition}
+		if rehearsals[k] == nil {
+			var err error
+			if rehearsals[k], err = d.rehearse(trial, plan); err != nil {
 				return nil, fmt.Errorf("%w (in a rehearsal of trial %s with script:%s)", err, trial.ID, s.Players[0])
 			}
-			rehearsed[key] = tokens
+			planned[k] = PlannedTrial{Traffic: traffic(plan), Channels: channels(plan)}
 		}
-		for name, tokens := range rehearsed[key] {
-			f.Tokens = plus(f.Tokens, tokens)
-			if paid[cast.Seat(paid, trial, name)] {
-				f.PaidTokens = plus(f.PaidTokens, tokens)
-			}
-		}
+		each := planned[k]
+		each.Trial = trial
+		f.add(each, rehearsals[k], func(role string) bool { return paid[cast.Seat(paid, trial, role)] })
 	}
 	return f, nil
+}
+
+func (f *Forecast) add(planned PlannedTrial, rehearsed *rehearsal, isPaid func(role string) bool) {
+	f.Trials = append(f.Trials, planned)
+	f.Total = Traffic{
+		f.Total.Decisions + planned.Decisions, f.Total.Cards + planned.Cards, f.Total.Tasks + planned.Tasks,
+		f.Total.GetTasks + planned.GetTasks, f.Total.Pairs + planned.Pairs,
+	}
+	least, _ := bounds(rehearsed.plan, anyRole)
+	leastPaid, mostPaid := bounds(rehearsed.plan, isPaid)
+	f.LeastDecisions, f.RehearsedDecisions = f.LeastDecisions+least, f.RehearsedDecisions+rehearsed.decisions
+	f.LeastPaidCalls, f.PaidCalls = f.LeastPaidCalls+leastPaid, f.PaidCalls+mostPaid
+	for name, tokens := range rehearsed.tokens {
+		if f.Tokens = plus(f.Tokens, tokens); isPaid(name) {
+			f.PaidTokens = plus(f.PaidTokens, tokens)
+		}
+	}
+	if rehearsed.warning != "" && len(f.Warnings) == 0 {
+		f.Warnings = []string{rehearsed.warning}
+	}
+}
+
+// forgets tells whether a rule of engine 1 may be shown less than its trial holds.
+func (d *Design) forgets() bool {
+	return d.request.Study.Engine == 1 && slices.ContainsFunc(d.trials, func(trial study.Trial) bool {
+		phases := d.plans[trial.ID].Phases
+		return phases[len(phases)-1].Round > d.request.History+1
+	})
 }
 
 func plus(a, b journal.Usage) journal.Usage {
@@ -111,6 +129,9 @@ func plus(a, b journal.Usage) journal.Usage {
 
 func traffic(plan *study.Plan) Traffic {
 	t := Traffic{Decisions: decisions(plan), Cards: len(plan.Roles)}
+	for _, member := range plan.Roles {
+		t.Tasks += len(member.Discovers)
+	}
 	for _, stage := range plan.Stages() {
 		t.Tasks++
 		t.GetTasks++
@@ -128,69 +149,16 @@ func channels(plan *study.Plan) []Channel {
 	all := []Channel{}
 	for _, stage := range plan.Stages() {
 		for _, edge := range stage.Deliveries {
+			sometimes := edge.When != study.When{}
 			at := slices.IndexFunc(all, func(c Channel) bool {
-				return c.From == stage.Role && c.Stage == stage.Name && c.Messages == edge.Messages && slices.Equal(c.Fields, edge.Fields)
+				return c.Sometimes == sometimes && c.From == stage.Role && c.Stage == stage.Name && c.Messages == edge.Messages && slices.Equal(c.Fields, edge.Fields)
 			})
 			if at < 0 {
-				all = append(all, Channel{stage.Role, stage.Name, []string{edge.To}, edge.Fields, edge.Messages})
+				all = append(all, Channel{stage.Role, stage.Name, []string{edge.To}, edge.Fields, edge.Messages, sometimes})
 			} else if !slices.Contains(all[at].To, edge.To) {
 				all[at].To = append(all[at].To, edge.To)
 			}
 		}
 	}
 	return all
-}
-
-// rehearse plays a plan with the study's first player, and estimates each role's tokens.
-func (d *Design) rehearse(trial study.Trial, plan *study.Plan) (map[string]journal.Usage, error) {
-	s := d.request.Study
-	memories, tokens := map[string]*role.Memory{}, map[string]journal.Usage{}
-	for _, member := range plan.Roles {
-		memories[member.Name] = role.NewMemory(member, d.request.History)
-	}
-	var answers []study.Answer
-	for _, phase := range plan.Phases {
-		var envelopes []envelope
-		for _, stage := range phase.Stages {
-			memory, asked := memories[stage.Role], question(phase.Round, &stage, 1)
-			value, err := rehearsedAnswer(s, plan.Role(stage.Role).Rule, memory.View(asked), asked)
-			if err != nil {
-				return nil, err
-			}
-			if plan.Role(stage.Role).Rule == "" {
-				sent := len(d.request.Sampling.System) + len(memory.Prompt(asked))
-				tokens[stage.Role] = plus(tokens[stage.Role], journal.Usage{InputTokens: sent / bytesPerToken, OutputTokens: len(value) / bytesPerToken})
-			}
-			memory.Answered(asked, value)
-			answers = append(answers, study.Answer{Round: phase.Round, Stage: stage.Name, Role: stage.Role, Value: value})
-			routed, _, err := route(phase.Round, &stage, outcome{value: value})
-			if err != nil {
-				return nil, err
-			}
-			envelopes = append(envelopes, routed...)
-		}
-		for _, envelope := range envelopes {
-			memories[envelope.to].Received(envelope.delivery)
-		}
-	}
-	if _, err := s.Measure(trial, plan, answers); err != nil {
-		return nil, err
-	}
-	_, err := s.Charts(trial, plan, answers)
-	return tokens, err
-}
-
-func rehearsedAnswer(s *study.Study, rule string, view study.View, asked journal.Question) ([]byte, error) {
-	if rule != "" {
-		return ruleAnswer(s, rule, view, asked)
-	}
-	text, err := s.Play(s.Players[0], view)
-	if err != nil {
-		return nil, err
-	}
-	value, err := role.Parse(text, journal.ParseFence, asked.Schema, s.Fits)
-	if err != nil {
-		return nil, s.BlamePlayer(s.Players[0], "the answer to the stage %s is refused: %v", asked.Name, err)
-	}
-	return value, nil
 }

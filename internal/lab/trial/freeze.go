@@ -18,7 +18,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/a2apark/a2apark/internal/lab/journal"
-	"github.com/a2apark/a2apark/internal/lab/study"
 	"github.com/a2apark/a2apark/internal/version"
 )
 
@@ -52,20 +51,25 @@ func newRun(ctx context.Context, d *Design, options Options) (*run, error) {
 		setup: &journal.Setup{Format: journal.SetupFormat, Salt: rand.Text(), Agents: map[string]string{}, Headers: asked.Headers, TSA: asked.TSA},
 		manifest: &journal.Manifest{
 			Format: journal.ManifestFormat, ID: uuid.NewString(), CreatedAt: time.Now().UTC(),
-			Study: journal.Study{ID: s.ID, Version: s.Version, Engine: study.Engine, Title: s.Title},
+			Study: journal.Study{ID: s.ID, Version: s.Version, Engine: s.Engine, Title: s.Title},
 			Files: map[string]string{}, Preregistration: d.preregistration,
 			Settings: d.settings, Repetitions: asked.Repetitions, Seed: asked.Seed, Order: asked.Order, Trials: d.trials,
 			Sampling: asked.Sampling, Rules: asked.Rules, History: asked.History,
-			KeyID: options.Key.ID, Stamped: asked.TSA != "", Program: thisProgram(),
+			KeyID: options.Key.ID, Stamped: asked.TSA != "", Program: thisProgram(), Fork: d.fork,
 		},
 	}
 	for name, content := range d.files {
 		r.manifest.Files[name] = journal.Hash(content)
 	}
-	for _, trial := range d.trials {
-		r.pasts[trial.ID] = &past{decisions: decisions(d.plans[trial.ID])}
+	if s.Engine > 1 || d.fork != nil || len(asked.Casts) > 0 {
+		r.manifest.Format = journal.SecondManifestFormat
 	}
 	var err error
+	for _, trial := range d.trials {
+		if r.pasts[trial.ID], err = newPast(d.plans[trial.ID], d.files[journal.PastFile(trial.ID)]); err != nil {
+			return nil, err
+		}
+	}
 	if r.players, err = newPlayers(d.specs, asked.Headers, asked.Sampling, options); err != nil {
 		return nil, err
 	}

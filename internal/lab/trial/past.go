@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,18 @@ type past struct {
 	// stopped is why the attempt that this process made ended early, and unmeasured why it has no measures.
 	stopped, unmeasured error
 	parsedBy            map[string]string // by stage, the parse rule that its answer was accepted under
+	// unusableAfter holds the tries after which a stage was found unusable.
+	unusableAfter map[string]int
+	forced        journal.Forced
+}
+
+// newPast takes the file of what the trial shares with a parent, or nil.
+func newPast(plan *study.Plan, shared []byte) (*past, error) {
+	p := &past{decisions: decisions(plan), answers: map[answerKey]recorded{}, parsedBy: map[string]string{}, unusableAfter: map[string]int{}}
+	if shared == nil {
+		return p, nil
+	}
+	return p, p.adoptShared(shared)
 }
 
 // An ended attempt has finished, or was killed.
@@ -59,7 +72,16 @@ func (r *run) readPast(planned study.Trial) (*past, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &past{decisions: decisions(plan), answers: map[answerKey]recorded{}, parsedBy: map[string]string{}}
+	var shared []byte
+	if r.manifest.Fork != nil {
+		if shared, err = r.readFrozen(journal.PastFile(trial)); err != nil {
+			return nil, err
+		}
+	}
+	p, err := newPast(plan, shared)
+	if err != nil {
+		return nil, err
+	}
 	entries, err := os.ReadDir(r.path(journal.TrialsDir + "/" + trial))
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
@@ -89,7 +111,8 @@ func (r *run) readAttempt(planned study.Trial, number int, p *past) (*ended, err
 	}
 	defer file.Close()
 	attempt := &ended{Citation: journal.Citation{Attempt: number, Head: journal.Genesis}}
-	prompts := map[string]string{} // hashes, by invocation
+	prompts := map[string]string{}                   // hashes, by invocation
+	rejected := map[string]*journal.AnswerRejected{} // the latest, by stage
 	reader, amendment := journal.NewReader(file), 0
 	for {
 		record, err := reader.Next()
@@ -122,7 +145,13 @@ func (r *run) readAttempt(planned study.Trial, number int, p *past) (*ended, err
 				attempt.invocations = append(attempt.invocations, event.Invocation)
 			}
 		case *journal.AnswerAccepted:
-			p.parsedBy[event.Stage] = event.Parse
+			p.parsedBy[event.Stage] = cmp.Or(event.Parse, p.parsedBy[event.Stage])
+		case *journal.AnswerRejected:
+			rejected[event.Stage] = event
+		case *journal.AnswerUnusable:
+			if last := rejected[event.Stage]; last != nil {
+				p.parsedBy[event.Stage], p.unusableAfter[event.Stage] = last.Parse, last.Try
+			}
 		case *journal.AttemptFinished:
 			attempt.finished = event
 		}

@@ -57,6 +57,8 @@ type Outcome struct {
 	Measures study.Values `json:"measures,omitempty"`
 	// MeasuresFailed marks a completed trial whose measures the study could not compute.
 	MeasuresFailed bool `json:"measuresFailed,omitzero"`
+	// Ended says why it was complete before the end of its plan.
+	Ended string `json:"ended,omitempty"`
 	// Cause says why it stopped or has no measures, if that happened in this process. It may name hosts and paths.
 	Cause string `json:"cause,omitempty"`
 	// Apart says why it is not pooled with the rest of its condition.
@@ -120,6 +122,7 @@ func (r *run) result() *Result {
 		if last := past.last(); last != nil {
 			end := cmp.Or(last.finished, &journal.AttemptFinished{Status: journal.StatusStopped, Reason: journal.ReasonInterrupted})
 			outcome.Status, outcome.Reason, outcome.Measures, outcome.MeasuresFailed = end.Status, end.Reason, end.Measures, end.MeasuresFailed
+			outcome.Ended = end.Ended
 		}
 		result.Complete = result.Complete && past.complete()
 		result.Trials = append(result.Trials, outcome)

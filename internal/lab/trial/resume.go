@@ -17,15 +17,8 @@ import (
 // Resume plays what a stopped or killed run has left undone, and rewrites
 // nothing. There is a Result, even beside an error, once a trial could start.
 func Resume(ctx context.Context, dir string, change Change, options Options) (*Result, error) {
-	r := &run{folder: &folder{dir: dir}, options: options, amended: map[string]int{}, pasts: map[string]*past{}}
-	switch {
-	case !r.has(journal.ManifestFile):
-		return nil, fmt.Errorf("%s has no %s, so no run has started there; start one with 'a2apark lab run'", dir, journal.ManifestFile)
-	case !r.has(journal.SetupFile):
-		return nil, fmt.Errorf("%s has no %s; a published copy can be audited, but only the original can be resumed", dir, journal.SetupFile)
-	}
-	var err error
-	if r.folder, err = lockFolder(dir); err != nil {
+	r, err := openRun(dir, options, "resumed")
+	if err != nil {
 		return nil, err
 	}
 	defer r.unlock()
@@ -58,6 +51,19 @@ func Resume(ctx context.Context, dir string, change Change, options Options) (*R
 		}
 	}
 	return r.playAll(ctx)
+}
+
+// openRun locks the folder of a run that has begun, so that it can be resumed or forked.
+func openRun(dir string, options Options, purpose string) (_ *run, err error) {
+	r := &run{folder: &folder{dir: dir}, options: options, amended: map[string]int{}, pasts: map[string]*past{}}
+	switch {
+	case !r.has(journal.ManifestFile):
+		return nil, fmt.Errorf("%s has no %s, so no run has started there; start one with 'a2apark lab run'", dir, journal.ManifestFile)
+	case !r.has(journal.SetupFile):
+		return nil, fmt.Errorf("%s has no %s; a published copy can be audited, but only the original can be %s", dir, journal.SetupFile, purpose)
+	}
+	r.folder, err = lockFolder(dir)
+	return r, err
 }
 
 // load reads all that the folder holds, and returns the spec of each role's agent.

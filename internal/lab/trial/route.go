@@ -8,10 +8,12 @@ import (
 	"github.com/a2apark/a2apark/internal/lab/study"
 )
 
-// An outcome is the accepted answer to a stage, and where it was read.
+// An outcome is the accepted answer to a stage, and where it was read. A stage that was forfeited has no value.
 type outcome struct {
 	value              jsontext.Value
 	taskID, artifactID string
+	given              string
+	unusable           bool
 }
 
 // An envelope is a delivery with its recipient.

@@ -35,6 +35,8 @@ type Options struct {
 	Environ []string
 	// Progress is told how many of the planned decisions are made, one call at a time.
 	Progress func(done, total int)
+	// Warn is told, before the design is frozen, what may spoil its results.
+	Warn func(warning string)
 }
 
 // Unfinished is why good input led to no complete run. Any other error from
@@ -92,9 +94,13 @@ func Run(ctx context.Context, dir string, design *Design, options Options) (*Res
 		return nil, err
 	}
 	// A frozen study cannot be mended, so its faults must show before anything is paid for.
-	if len(r.setup.Agents) > 0 {
-		if _, err := design.Forecast(); err != nil {
+	if paid := len(r.setup.Agents) > 0; paid || design.forgets() {
+		forecast, err := design.Forecast()
+		if err != nil && paid {
 			return nil, err
+		}
+		for i := 0; err == nil && options.Warn != nil && i < len(forecast.Warnings); i++ {
+			options.Warn(forecast.Warnings[i])
 		}
 	}
 	if r.folder, err = lockFolder(dir); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"unicode/utf8"
@@ -83,6 +84,7 @@ func capture(header http.Header, body *io.ReadCloser) (journal.Content, error) {
 type peer struct {
 	client  *a2aclient.Client
 	context string
+	card    study.Card
 }
 
 func (w *wire) connect(ctx context.Context, role, origin string) (*peer, error) {
@@ -95,7 +97,13 @@ func (w *wire) connect(ctx context.Context, role, origin string) (*peer, error) 
 	if err != nil {
 		return nil, fmt.Errorf("read the card of %s: %w", role, err)
 	}
-	return &peer{client: client}, nil
+	offered := study.Card{Description: card.Description, Skills: map[string]string{}}
+	for _, skill := range card.Skills {
+		if slices.Contains(skill.Tags, journal.OfferTag) {
+			offered.Skills[skill.Name] = skill.Description
+		}
+	}
+	return &peer{client: client, card: offered}, nil
 }
 
 // send returns the Task that data led to, in its last state.
@@ -124,7 +132,7 @@ func (p *peer) fetch(ctx context.Context, id a2a.TaskID) (outcome, error) {
 		return outcome{}, errors.New("the role's Task holds no answer")
 	}
 	value, err := study.Encode(task.Artifacts[0].Parts[1].Data())
-	return outcome{value, string(task.ID), string(task.Artifacts[0].ID)}, err
+	return outcome{value: value, taskID: string(task.ID), artifactID: string(task.Artifacts[0].ID)}, err
 }
 
 // failure returns the reason that a failed Task gives.
