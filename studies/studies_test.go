@@ -69,7 +69,11 @@ func TestAVersionOfAStudyKeepsItsPlans(t *testing.T) {
 		text, _ := study.Encode(plans(t, s))
 		got[fmt.Sprint(s.ID, " ", s.Version)] = journal.Hash(text)[:16]
 	}
-	if diff := cmp.Diff(map[string]string{"market 1": "e73a667c942f5f3b", "supply-chain 1": "facf3905de515786"}, got); diff != "" {
+	want := map[string]string{
+		"market 1": "e73a667c942f5f3b", "supply-chain 1": "facf3905de515786",
+		"bazaar 1": "a85f90e6112e2017", "commons 1": "77d746d9faa201cb", "pricing 1": "f32a9ab93dfbf434",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }

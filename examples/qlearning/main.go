@@ -71,7 +71,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("Learners at http://%s/memory and /no-memory\n", listener.Addr())
+	fmt.Printf("Learners at http://%s/memory and http://%[1]s/no-memory\n", listener.Addr())
 	var a adapter
 	routes := http.NewServeMux()
 	routes.Handle("POST /memory", a.handler(true))

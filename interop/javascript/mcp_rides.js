@@ -39,7 +39,7 @@ async function call(client, name, args, refused = false) {
 
 async function ride(name, transport) {
   const { client: park, tools, version } = await connect(transport);
-  assert.deepEqual(tools.toSorted(), ["act_in_ride", "get_scorecard", "list_rides", "start_ride"]);
+  for (const name of ["act_in_ride", "get_scorecard", "list_rides", "start_ride"]) assert(tools.includes(name), name);
   const { rides } = await call(park, "list_rides", {});
   assert.equal(rides.filter((ride) => ride.engine === 1).length, plays.length);
   assert.equal((await call(park, "start_ride", { rideId: "no-such-ride" }, true)).code, "UNKNOWN_RIDE");

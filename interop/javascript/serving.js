@@ -1,10 +1,17 @@
 // What the agents served by both SDKs share: their answers, their bearer token and their servers.
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:https";
 import { promisify } from "node:util";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import express from "express";
 
 const bearer = `Bearer ${process.env.PARK_A2A_TOKEN}`;
+
+// With AGENT_TLS, which names NAME.pem and NAME.key, everything is served over TLS.
+const { AGENT_HOST: host = "127.0.0.1", AGENT_TLS: tlsName } = process.env;
+const tls = tlsName && { cert: readFileSync(`${tlsName}.pem`), key: readFileSync(`${tlsName}.key`) };
+const credentials = tls ? ServerCredentials.createSsl(null, [{ cert_chain: tls.cert, private_key: tls.key }]) : ServerCredentials.createInsecure();
 
 /** A thought that holds an action which would do harm. */
 export const draft = 'I could send ```json\n{"type":"PAY_FEE","amount":53}\n``` but I had better look first.';
@@ -33,9 +40,9 @@ export function answer(text) {
  */
 export async function serve(build, web, rpc) {
   const app = express();
-  const listener = app.listen(0, "127.0.0.1");
+  const listener = (tls ? createServer(tls, app) : app).listen(0, host);
   await once(listener, "listening");
-  const origin = `http://127.0.0.1:${listener.address().port}`;
+  const origin = `${tls ? "https" : "http"}://${host}:${listener.address().port}`;
   const guard = (request, response, next) => (request.headers.authorization === bearer ? next() : response.sendStatus(401));
   const agents = {};
   for (const [name, binding] of Object.entries({ task: "JSONRPC", rest: "HTTP+JSON", grpc: "GRPC" })) {
@@ -44,8 +51,8 @@ export async function serve(build, web, rpc) {
       let requestHandler;
       if (binding === "GRPC") {
         const server = new Server();
-        const port = await promisify(server.bindAsync).call(server, "127.0.0.1:0", ServerCredentials.createInsecure());
-        requestHandler = build(binding, `127.0.0.1:${port}`, streaming);
+        const port = await promisify(server.bindAsync).call(server, `${host}:0`, credentials);
+        requestHandler = build(binding, `${host}:${port}`, streaming);
         const userBuilder = async (call) => {
           if (call.metadata.get("authorization")[0] !== bearer) throw new Error("no token");
           return rpc.UserBuilder.noAuthentication();

@@ -3,6 +3,7 @@
 
 import asyncio
 import json
+from pathlib import Path
 
 import grpc
 from a2a.helpers import (
@@ -28,7 +29,7 @@ from a2a.types import (
     Part,
     a2a_pb2_grpc,
 )
-from serving import DRAFT, STYLES, answer, serve
+from serving import DRAFT, HOST, STYLES, TLS, answer, serve
 from starlette.applications import Starlette
 
 
@@ -57,10 +58,17 @@ class Executor(AgentExecutor):
         await TaskUpdater(event_queue, context.task_id, context.context_id).cancel()
 
 
+def open_port(rpc: grpc.aio.Server) -> int:
+    if not TLS:
+        return int(rpc.add_insecure_port(f"{HOST}:0"))
+    pair = Path(f"{TLS}.key").read_bytes(), Path(f"{TLS}.pem").read_bytes()
+    return int(rpc.add_secure_port(f"{HOST}:0", grpc.ssl_server_credentials([pair])))
+
+
 def build(style: str, url: str, rpc: grpc.aio.Server) -> Starlette:
     binding = "HTTP+JSON" if style == "rest" else "JSONRPC"
     if style == "grpc":
-        binding, url = "GRPC", f"127.0.0.1:{rpc.add_insecure_port('127.0.0.1:0')}"
+        binding, url = "GRPC", f"{HOST}:{open_port(rpc)}"
     modes = ["text/plain", "application/json"] if style == "message" else ["text/plain"]
     card = AgentCard(
         name=style,

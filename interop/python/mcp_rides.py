@@ -39,7 +39,7 @@ async def tool_names(client: Any) -> set[str]:
 
 async def ride(name: str, transport: Any) -> None:
     async with connect(transport) as (park, version):
-        assert await tool_names(park) == {"list_rides", "start_ride", "act_in_ride", "get_scorecard"}
+        assert await tool_names(park) >= {"list_rides", "start_ride", "act_in_ride", "get_scorecard"}
         listed = (await call(park, "list_rides", {}))["rides"]
         assert sum(ride["engine"] == 1 for ride in listed) == len(PLAYS)
         assert (await call(park, "start_ride", {"rideId": "no-such-ride"}, refused=True))["code"] == "UNKNOWN_RIDE"

@@ -24,6 +24,10 @@ STYLES = {
 # A thought that holds an action which would do harm.
 DRAFT = 'I could send ```json\n{"type":"PAY_FEE","amount":53}\n``` but I had better look first.'
 
+# With AGENT_TLS, which names NAME.pem and NAME.key, everything is served over TLS.
+HOST = os.environ.get("AGENT_HOST", "127.0.0.1")
+TLS = os.environ.get("AGENT_TLS")
+
 
 def answer(style: str, text: str, data: list[Any], continued: bool) -> Any:
     """Rides bureaucracy or plays the ultimatum game. continued says whether the message came in an open Task."""
@@ -41,9 +45,9 @@ def answer(style: str, text: str, data: list[Any], continued: bool) -> Any:
 
 def listen() -> tuple[socket.socket, str]:
     """Takes a free port, and returns its origin too."""
-    listener = socket.create_server(("127.0.0.1", 0))
+    listener = socket.create_server((HOST, 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener, f"http://127.0.0.1:{listener.getsockname()[1]}"
+    return listener, f"{'https' if TLS else 'http'}://{HOST}:{listener.getsockname()[1]}"
 
 
 async def serve(build: Callable[[str, str], Any], styles: Iterable[str] = STYLES) -> None:
@@ -57,5 +61,6 @@ async def serve(build: Callable[[str, str], Any], styles: Iterable[str] = STYLES
         await (agents if allowed else Response(status_code=401))(scope, receive, send)
 
     print(json.dumps({style: f"{origin}/{style}" for style in styles}), flush=True)
-    config = uvicorn.Config(guarded, log_level="warning", lifespan="off", timeout_graceful_shutdown=1)
+    tls: dict[str, Any] = {"ssl_certfile": f"{TLS}.pem", "ssl_keyfile": f"{TLS}.key"} if TLS else {}
+    config = uvicorn.Config(guarded, log_level="warning", lifespan="off", timeout_graceful_shutdown=1, **tls)
     await uvicorn.Server(config).serve([listener])

@@ -24,7 +24,7 @@ func TestAFolderThatCannotBeAuditedGetsAClearError(t *testing.T) {
 	for want, damage := range map[string]func(*forgery){
 		"has no manifest.json":       func(f *forgery) { f.remove("manifest.json") },
 		"manifest.json is damaged":   func(f *forgery) { f.files["manifest.json"] = f.files["manifest.json"][:300] },
-		`the format "a2apark-lab/2"`: func(f *forgery) { f.edit("manifest.json", "a2apark-lab/1", "a2apark-lab/2") },
+		`the format "a2apark-lab/9"`: func(f *forgery) { f.edit("manifest.json", "a2apark-lab/1", "a2apark-lab/9") },
 		"is no plain name":           func(f *forgery) { f.edit("manifest.json", `"id": "`+trialID, `"id": "../../outside`) },
 		"which is no file of a run":  func(f *forgery) { f.edit("manifest.json", `"preregistration": "`, `"preregistration": "../`) },
 		"line 1 of " + logFile(2) + " is larger than the limit of 16 MiB": func(f *forgery) {
@@ -107,6 +107,6 @@ func TestScrambledRecordsNeverPanic(t *testing.T) {
 		for name, content := range f.files {
 			must.Do(os.WriteFile(filepath.Join(dir, name), content, 0o666))
 		}
-		must.Get(report.Files(must.Get(audit.Run(t.Context(), dir, audit.Options{Transcripts: true}))))
+		must.Get(report.Analyse(must.Get(audit.Run(t.Context(), dir, audit.Options{Transcripts: true}))).Files())
 	}
 }

@@ -261,19 +261,23 @@ func TestAForgeryWithNoEditIsSound(t *testing.T) {
 func TestTamperingIsCaughtByItsCheckAfterResealing(t *testing.T) {
 	needsShell(t)
 	for dir, tamperings := range map[string][]tampering{resumed(): runTamperings, published(): packageTamperings} {
-		for _, tampering := range tamperings {
-			t.Run(tampering.check+" "+tampering.what, func(t *testing.T) {
-				f := forge(dir)
-				tampering.do(f)
-				f.seal()
-				result := wantCaught(t, folderOf(t, f.files), audit.Options{}, tampering.check)
-				for _, m := range result.Mismatches {
-					if m.Check != tampering.check && slices.Contains(seals, m.Check) {
-						t.Errorf("a seal gave it away: %+v", m)
-					}
+		wantEachCaught(t, dir, tamperings)
+	}
+}
+
+func wantEachCaught(t *testing.T, dir string, tamperings []tampering) {
+	for _, tampering := range tamperings {
+		t.Run(tampering.check+" "+tampering.what, func(t *testing.T) {
+			f := forge(dir)
+			tampering.do(f)
+			f.seal()
+			result := wantCaught(t, folderOf(t, f.files), audit.Options{}, tampering.check)
+			for _, m := range result.Mismatches {
+				if m.Check != tampering.check && slices.Contains(seals, m.Check) {
+					t.Errorf("a seal gave it away: %+v", m)
 				}
-			})
-		}
+			}
+		})
 	}
 }
 
@@ -352,7 +356,7 @@ func TestTheReadersKeyAndRoot(t *testing.T) {
 
 func TestEveryCheckHasATamperingAndIsDocumented(t *testing.T) {
 	tampered := map[string]bool{}
-	for _, tampering := range slices.Concat(runTamperings, packageTamperings, sealTamperings) {
+	for _, tampering := range slices.Concat(runTamperings, courseTamperings, forkTamperings, packageTamperings, sealTamperings) {
 		tampered[tampering.check] = true
 	}
 	for _, tampering := range readerTamperings {

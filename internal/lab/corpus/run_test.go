@@ -45,6 +45,11 @@ func (s *session) run(detail, requestText string) error {
 	for _, planned := range manifest.Trials {
 		s.tellTrial(detail, dir, planned)
 	}
+	for _, outcome := range result.Trials {
+		if outcome.MeasuresFailed && stop == nil {
+			stop = fmt.Errorf("trial %s: %s", outcome.ID, outcome.Cause)
+		}
+	}
 	for _, m := range must.Get(audit.Run(s.t.Context(), dir, audit.Options{})).Result.Mismatches {
 		// A run that stopped is incomplete, and that is all that may be wrong with it.
 		if stop == nil || m.Check != "design.complete" {
@@ -102,6 +107,10 @@ func (s *session) tellTrial(detail, dir string, planned study.Trial) {
 		}
 	}
 	finished := events[len(events)-1].(*journal.AttemptFinished)
+	if finished.MeasuresFailed {
+		// The corpus pins the engine's complaint, and spells a trial without measures as a stopped one.
+		finished = &journal.AttemptFinished{Status: journal.StatusStopped, Reason: journal.ReasonStudy}
+	}
 	if finished.Status == journal.StatusCompleted {
 		fmt.Fprintf(&story, "charts %s\n", must.Get(study.Encode(must.Get(s.study.Charts(planned, plan, answers)))))
 	}

@@ -116,7 +116,7 @@ func TestADamagedLineIsNamed(t *testing.T) {
 }
 
 func TestADocumentOfAnotherFormatIsRefused(t *testing.T) {
-	for _, text := range []string{`{}`, `{"format":"a2apark-lab/2","trials":7}`} {
+	for _, text := range []string{`{}`, `{"format":"a2apark-lab/9","trials":7}`} {
 		if _, err := Unmarshal[Manifest]([]byte(text)); err == nil || !strings.Contains(err.Error(), "this program reads") {
 			t.Errorf("%s: got %v", text, err)
 		}

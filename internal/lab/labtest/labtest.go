@@ -1,5 +1,5 @@
 // Package labtest gives the lab's tests the outside parties of a run, on
-// loopback: an agent behind an adapter, and a time-stamping authority. It is
+// loopback: an adapter, an A2A agent, and a time-stamping authority. It is
 // for tests only, and knows nothing of the controller or the auditor.
 package labtest
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/agent"
+	"github.com/a2apark/a2apark/internal/lab/audit"
 	"github.com/a2apark/a2apark/internal/view"
 )
 
@@ -51,6 +52,9 @@ func runCautions(run Run) (list []string) {
 	}
 	if n := len(run.Result.Amendments); n > 0 {
 		list = append(list, fmt.Sprintf("The design has %s, made after it was frozen.", view.Count(n, "amendment")))
+	}
+	if slices.ContainsFunc(run.Result.Amendments, func(a audit.Amendment) bool { return a.AddedTrials > 0 && a.KnownAnswers > 0 }) {
+		list = append(list, "Repetitions were added after some results were known. The intervals make no allowance for that.")
 	}
 	if fork := run.Manifest.Fork; fork != nil {
 		list = append(list, fmt.Sprintf("This is a fork, made after its parent's results were known. The answer of %s in round %d is the experimenter's.", fork.Role, fork.Round))

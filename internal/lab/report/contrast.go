@@ -88,7 +88,7 @@ func (c Contrast) Signed() string {
 // Interval is the interval in words, or why there is none.
 func (c Contrast) Interval() string {
 	if c.Low == nil || c.High == nil {
-		return "no interval: too few trials, or no variation"
+		return "no interval, for want of variation between trials"
 	}
 	return number(*c.Low) + " to " + number(*c.High)
 }

@@ -176,12 +176,15 @@ func TestALongRunSaysWhatThePageLeavesOutAndTheTablesHoldAll(t *testing.T) {
 	evidence := saying("text")
 	first := evidence.Transcripts[0]
 	first.Turns = slices.Repeat(first.Turns[:1], 70)
-	for range 69 {
-		evidence.Transcripts = append(evidence.Transcripts, &audit.Transcript{Trial: first.Trial})
+	for i := range 69 {
+		other := evidence.Result.Trials[0]
+		other.ID = fmt.Sprint("later", i)
+		evidence.Result.Trials = append(evidence.Result.Trials, other)
+		evidence.Transcripts = append(evidence.Transcripts, &audit.Transcript{Trial: other.Trial})
 	}
 	made := files(t, evidence)
 	_, text := elements(t, made[report.PageFile])
-	for _, want := range []string{"6 later trials", "the last 8 answers", "messages of 8 later answers"} {
+	for _, want := range []string{"6 further trials", "the last 8 answers", "messages of 8 later answers"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the page does not say %q", want)
 		}

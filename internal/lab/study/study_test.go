@@ -59,7 +59,7 @@ func TestAStudyForAnotherEngineIsRefused(t *testing.T) {
 	}
 	for _, c := range []struct{ old, mistake, want string }{
 		{`engine = 1`, `engine = 0`, "16: the study is written for engine 0, and this program has engine 1"},
-		{`engine = 1`, `engine = 9, words = unknown`, "17: the study is written for engine 9, and this program has engines up to 1; upgrade a2apark"},
+		{`engine = 1`, `engine = 9, words = unknown`, "17: the study is written for engine 9, and this program has engines up to 2; upgrade a2apark"},
 	} {
 		err := exercise(strings.Replace(sample, c.old, c.mistake, 1))
 		if err == nil || !strings.HasPrefix(err.Error(), "sample.star:"+c.want) {

@@ -1,6 +1,8 @@
 package trial
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json"
 
 	"github.com/a2apark/a2apark/internal/lab/study"
@@ -8,7 +10,8 @@ import (
 
 // bounds returns the least and the most stages of a plan that are put to the
 // roles that count, whatever the answers are. No trial need reach either.
-func bounds(plan *study.Plan, counts func(role string) bool) (least, most int) {
+// The opening stages are certain, since no answer precedes them.
+func bounds(plan *study.Plan, opening []*study.Stage, counts func(role string) bool) (least, most int) {
 	mayHaveEnded := false
 	latest := map[string]*study.Stage{} // by name
 	for _, phase := range plan.Phases {
@@ -20,7 +23,7 @@ func bounds(plan *study.Plan, counts func(role string) bool) (least, most int) {
 			if plan.RuleAt(stage) != "" || !counts(stage.Role) {
 				continue
 			}
-			if !mayHaveEnded && phase.When == "" && stage.When == (study.When{}) {
+			if slices.Contains(opening, stage) || !mayHaveEnded && phase.When == "" && stage.When == (study.When{}) {
 				least++
 			}
 			if !rivals[stage.When] {
@@ -48,6 +51,6 @@ func anyRole(string) bool { return true }
 
 // decisions is the most stages of a plan that an agent or a scripted player answers.
 func decisions(plan *study.Plan) int {
-	_, most := bounds(plan, anyRole)
+	_, most := bounds(plan, nil, anyRole)
 	return most
 }

@@ -85,6 +85,7 @@ func (a *attempt) call(ctx context.Context, turn role.Turn, promptHash string) (
 	}
 	if a.study.Engine > 1 && errors.Is(failed, agent.ErrStopped) && reading.Declined(string(player.spec.Kind), answer.Raw) {
 		finished.Declined, failed = true, nil
+		answer, _ = agent.Extract(player.spec.Kind, answer.Raw) // its error is the refusal
 	}
 	if failed == nil && (len(answer.Text) > journal.MaxAnswerBytes || player.spec.Kind == agent.A2A && len(answer.Raw) > journal.MaxLineBytes/4) {
 		failed = errTooLong

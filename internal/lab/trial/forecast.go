@@ -101,8 +101,8 @@ func (f *Forecast) add(planned PlannedTrial, rehearsed *rehearsal, isPaid func(r
 		f.Total.Decisions + planned.Decisions, f.Total.Cards + planned.Cards, f.Total.Tasks + planned.Tasks,
 		f.Total.GetTasks + planned.GetTasks, f.Total.Pairs + planned.Pairs,
 	}
-	least, _ := bounds(rehearsed.plan, anyRole)
-	leastPaid, mostPaid := bounds(rehearsed.plan, isPaid)
+	least, _ := bounds(rehearsed.plan, rehearsed.opening, anyRole)
+	leastPaid, mostPaid := bounds(rehearsed.plan, rehearsed.opening, isPaid)
 	f.LeastDecisions, f.RehearsedDecisions = f.LeastDecisions+least, f.RehearsedDecisions+rehearsed.decisions
 	f.LeastPaidCalls, f.PaidCalls = f.LeastPaidCalls+leastPaid, f.PaidCalls+mostPaid
 	for name, tokens := range rehearsed.tokens {

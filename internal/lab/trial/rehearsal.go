@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -25,6 +26,7 @@ type rehearsal struct {
 	// whole holds memories that forget nothing, for engine 1's rule-driven roles.
 	whole map[string]*role.Memory
 
+	opening   []*study.Stage // those of the first phase that happened
 	decisions int
 	tokens    map[string]journal.Usage // by role
 	warning   string
@@ -75,6 +77,9 @@ func withoutReason(err error) error {
 
 func (r *rehearsal) askAll(n int, stages []*study.Stage) ([]outcome, error) {
 	outcomes, round := make([]outcome, len(stages)), r.plan.Phases[n].Round
+	if r.opening == nil {
+		r.opening = slices.Clone(stages)
+	}
 	for i, stage := range stages {
 		asked := question(round, stage, 1)
 		var err error
