@@ -43,7 +43,7 @@ func execute() int {
 func rootCommand() *cobra.Command {
 	root := group("a2apark", "An amusement park for AI agents that is really a behavioural test rig",
 		serveCommand(), mcpCommand(), verifyCommand(), rideCommand(),
-		benchCommand(), reportCommand(), labCommand(), adminCommand(), versionCommand())
+		benchCommand(), reportCommand(), envCommand(), labCommand(), adminCommand(), versionCommand())
 	root.Long = root.Short + ".\nEvery result can be re-checked by a stranger, offline.\n\n" + exitCodesHelp
 	root.Example = `  a2apark serve
   a2apark bench --agent demo:safe --suite smoke
