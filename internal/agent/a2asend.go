@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
@@ -33,6 +34,7 @@ type exchange struct {
 	Card    jsontext.Value   `json:"card,omitzero"`
 	Binding string           `json:"binding"`
 	Version string           `json:"version"`
+	TLS     bool             `json:"tls,omitzero"`
 	Request jsontext.Value   `json:"request,omitzero"`
 	Replies []jsontext.Value `json:"replies"`
 
@@ -110,7 +112,7 @@ func (t *thread) message(id, text string, data map[string]any) *a2a.Message {
 func (r *remote) exchange(ctx context.Context, route a2awire.Route, before *a2awire.Reply, message *a2a.Message) (*exchange, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.endpoint.timeout)
 	defer cancel()
-	x := &exchange{Binding: route.Binding, Version: route.Version, reply: a2awire.Reply{Route: route, Before: before}}
+	x := &exchange{Binding: route.Binding, Version: route.Version, TLS: strings.HasPrefix(route.URL, "https:"), reply: a2awire.Reply{Route: route, Before: before}}
 	size := 0
 	receive := func(payload []byte) (more bool, err error) {
 		if size += len(payload); size > maxReply {

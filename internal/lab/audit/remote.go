@@ -24,7 +24,7 @@ type Remote struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	Version     string `json:"version"`
-	// Binding and Protocol are what its calls used, and TLS says that its card offers those over nothing else.
+	// Binding, Protocol and TLS are what its calls used.
 	Binding  string `json:"binding"`
 	Protocol string `json:"protocol"`
 	TLS      bool   `json:"tls"`
@@ -43,6 +43,7 @@ type remoteExchange struct {
 	Card    jsontext.Value `json:"card"`
 	Binding string         `json:"binding"`
 	Version string         `json:"version"`
+	TLS     bool           `json:"tls"`
 	Request jsontext.Value `json:"request"`
 }
 
@@ -88,8 +89,7 @@ func (a *attempt) checkRemoteCard(r *record, recorded remoteExchange) {
 	_ = decode(recorded.Card, &about) // a card is usable without these
 	seen := Remote{
 		Seat: cast.Seat(a.Manifest.Agents, a.planned, r.Role), Name: printable(about.Name), Description: printable(about.Description), Version: printable(about.Version),
-		Binding: recorded.Binding, Protocol: recorded.Version,
-		TLS: !slices.ContainsFunc(routes, func(route a2awire.Route) bool { return route.URL[:len("https")] != "https" }),
+		Binding: recorded.Binding, Protocol: recorded.Version, TLS: recorded.TLS,
 	}
 	remotes := &a.Result.Remotes
 	at := slices.IndexFunc(*remotes, func(known Remote) bool { known.Calls = 0; return known == seen })
