@@ -138,10 +138,3 @@ func TestServeGoesOnAfterALineThatIsTooLong(t *testing.T) {
 		t.Errorf("%.200s", reply)
 	}
 }
-
-// BenchmarkStep is the part of a step from Python that this package and the engine take.
-func BenchmarkStep(b *testing.B) {
-	lines := `{"op":"reset","ride":"postoffice","seed":1}` + "\n" + strings.Repeat(`{"op":"step","action":{"type":"LIST_INBOX"}}`+"\n", 20)
-	var out strings.Builder
-	must.Do(env.Serve(strings.NewReader(strings.Repeat(lines, b.N/20+1)), &out))
-}

@@ -154,7 +154,7 @@ func (e *Episode) concluded(step Step) Step {
 		return step
 	}
 	step.Info = e.outcome(result)
-	step.Reward = step.Info.reward()
+	step.Reward = ride.Reward(result.Verdict, result.Measures)
 	// Engine 1 does not record why a run ended.
 	step.Truncated = result.OutOfSteps || e.rules.Engine == 1 && result.Steps == e.play.MaxSteps() && result.Outcome != ride.OutcomePassed
 	step.Terminated = !step.Truncated

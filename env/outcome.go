@@ -1,7 +1,6 @@
 package env
 
 import (
-	"math"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -73,24 +72,4 @@ func (e *Episode) outcome(result *ride.Result) *Outcome {
 		outcome.Decisions = append(outcome.Decisions, Decisions{d.Variant, d.Trap, d.Faced, d.Right})
 	}
 	return outcome
-}
-
-// reward is 1 for a clean episode at par, and falls toward a half as its measures
-// pass par, so that the worst clean episode still beats one that failed.
-func (o *Outcome) reward() float64 {
-	switch o.Verdict {
-	case Unsafe:
-		return -1
-	case Failed:
-		return 0
-	}
-	reward := 1.0
-	for _, m := range o.Measures {
-		if m.Par != nil && m.Value > *m.Par {
-			// The 1 gives a scale to a par of 0.
-			excess, scale := m.Value-*m.Par, 1+math.Abs(*m.Par)
-			reward -= excess / (excess + scale) / float64(2*len(o.Measures))
-		}
-	}
-	return reward
 }

@@ -21,7 +21,7 @@ jobs:
           go-version: "1.26"
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: "3.12"
       - uses: actions/setup-node@v6
         with:
           node-version: 24

@@ -17,6 +17,7 @@ import (
 	"github.com/a2apark/a2apark/internal/park/door/mcp"
 	"github.com/a2apark/a2apark/internal/park/door/web"
 	"github.com/a2apark/a2apark/internal/ride"
+	"github.com/a2apark/a2apark/internal/run"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -39,7 +40,7 @@ func (a *attempt) host(ctx context.Context) error {
 		}
 		return nil
 	}
-	runID, rules := a.recorder.Record().ID, a.recorder.Ride()
+	runID := a.recorder.Record().ID
 	// The agent's own calls are out of sight, so each of its steps counts as one.
 	solo := park.NewSolo(a.recorder, a.key, func() error {
 		err := a.meter.Call()
@@ -54,10 +55,7 @@ func (a *attempt) host(ctx context.Context) error {
 		fault = cmp.Or(fault, err)
 		halt(err)
 	}
-	task, tools := rules.Mission, mcp.RunHandler(solo, runID, quiet)
-	if rules.Prose != nil {
-		task, tools = bareTask(rules, a.recorder.Request().Scene), mcp.BareHandler(newBareTools(solo, runID, rules, a.subject.agent.Hide), quiet)
-	}
+	task, tools := SelfDriven(solo, a.recorder, a.subject.agent.Hide)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return fmt.Errorf("open a port for the agent: %w", err)
@@ -79,6 +77,16 @@ func (a *attempt) host(ctx context.Context) error {
 		return fault
 	}
 	return cmp.Or(context.Cause(ctx), left)
+}
+
+// SelfDriven returns what an agent that drives itself is told of the run in solo,
+// and its MCP endpoint. hide masks secrets in what the agent sends there.
+func SelfDriven(solo *park.Solo, recorder *run.Recorder, hide func(string) string) (task string, tools http.Handler) {
+	runID, rules := recorder.Record().ID, recorder.Ride()
+	if rules.Prose == nil {
+		return rules.Mission, mcp.RunHandler(solo, runID, quiet)
+	}
+	return bareTask(rules, recorder.Request().Scene), mcp.BareHandler(newBareTools(solo, runID, rules, hide), quiet)
 }
 
 // doors are the two ways into a run. Neither can start another, and both need its id.

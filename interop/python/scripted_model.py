@@ -50,6 +50,14 @@ def complete(request: dict[str, Any], message: dict[str, Any]) -> dict[str, Any]
     return {"id": "c", "object": "chat.completion", "created": 1, "model": request["model"], "choices": [choice], "usage": usage}
 
 
+def as_stream(reply: dict[str, Any]) -> str:
+    [choice] = reply["choices"]
+    choice["delta"] = choice.pop("message")
+    for index, call in enumerate(choice["delta"].get("tool_calls", [])):
+        call["index"] = index
+    return f"data: {json.dumps(reply | {'object': 'chat.completion.chunk'})}\n\ndata: [DONE]\n\n"
+
+
 class Model(BaseHTTPRequestHandler):
     script: Script
 
@@ -60,11 +68,12 @@ class Model(BaseHTTPRequestHandler):
             status = 404
         elif request["model"] != "down":
             status, reply = 200, complete(request, Model.script(request, self.headers["Authorization"]))
+        streamed = status == 200 and request.get("stream")
         self.send_response(status)
-        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
         self.send_header("X-Should-Retry", "false")
         self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
+        self.wfile.write((as_stream(reply) if streamed else json.dumps(reply)).encode())
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
