@@ -14,9 +14,8 @@ from functools import lru_cache
 from typing import Any
 
 import verifiers.v1 as vf
-from mcp.types import CallToolResult, TextContent, Tool
-
 from a2apark import Env, Observation
+from mcp.types import CallToolResult, TextContent, Tool
 
 __all__ = ["RideEnv", "RideTaskset"]
 

@@ -38,7 +38,7 @@ class Episode:
         self.short = request["protocol"] == "agent-park/v1"
         if not self.short:
             self.task, self.tools = request.get("task", ""), Tools(request["tools"])
-            return Observation(*map(request.get, ["result", "user", "observation", "status"]), fresh=request.get("fresh", False))
+            return Observation(request.get("result"), request.get("user"), request.get("observation"), request.get("status"), "fresh" in request)
         self.task = request["ride"]["mission"]
         self.tools = Tools([{"name": a["type"], "description": a["description"], "parameters": a["arguments"]} for a in request["actions"]])
         return Observation(result=request["recentTrace"][-1]["events"] if request["recentTrace"] else None, state=request["observation"])
