@@ -172,7 +172,8 @@ func TestEpisodesGetTheSameVerdictsAsThroughADoor(t *testing.T) {
 	p := parktest.New(t, park.Config{})
 	origin, send, verdicts := parktest.Serve(t, p, api.Mount).URL, serve(t), map[string]int{}
 	post := func(path string, body object) string {
-		response := must.Get(http.Post(origin+"/api/browser-runs"+path, "application/json", strings.NewReader(text(body))))
+		response, err := http.Post(origin+"/api/browser-runs"+path, "application/json", strings.NewReader(text(body)))
+		must.Do(err)
 		defer response.Body.Close()
 		return string(must.Get(io.ReadAll(response.Body)))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"maps"
 	"net"
 	"net/http"
@@ -26,6 +27,9 @@ func (r *rig) crowd(ctx context.Context, span time.Duration) error {
 	defer park.stop()
 	during, stop := context.WithTimeout(ctx, span)
 	defer stop()
+	// net/http would log each refusal that meets one of the hog's idle connections.
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(io.Discard)
 	greedy := newHog(park.url)
 	var hogs sync.WaitGroup
 	for _, habit := range []func(context.Context){greedy.fillStorage, greedy.burnCPU, greedy.leaveRuns, greedy.sendLargeBodies, greedy.readNothing} {

@@ -20,6 +20,7 @@ import (
 // artifacts, or none to reject the task.
 type Remote func(prompt string) [][]*a2a.Part
 
+// Execute answers one message with a task that has ended.
 func (r Remote) Execute(_ context.Context, call *a2asrv.ExecutorContext) iter.Seq2[a2a.Event, error] {
 	events, end := []a2a.Event{a2a.NewSubmittedTask(call, call.Message)}, a2a.TaskStateRejected
 	for _, parts := range r(call.Message.Parts[0].Text()) {
@@ -34,6 +35,7 @@ func (r Remote) Execute(_ context.Context, call *a2asrv.ExecutorContext) iter.Se
 	}
 }
 
+// Cancel does nothing, since no task is ever at work.
 func (Remote) Cancel(context.Context, *a2asrv.ExecutorContext) iter.Seq2[a2a.Event, error] {
 	return func(func(a2a.Event, error) bool) {}
 }

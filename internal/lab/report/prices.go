@@ -165,7 +165,7 @@ func meanPath(paths [][]float64, first, last int) []float64 {
 }
 
 // Chart draws the response.
-func (r *Response) Chart() lineChart {
+func (r *Response) Chart() any {
 	chart := study.Chart{Title: "Mean price", Lines: r.lines, Series: []study.Series{{Name: r.Role + ", forced", Values: r.Forced}, {Name: "its rivals", Values: r.Rivals}}}
 	return layOutChart(chart, newScale(chartValues(chart), chartBottom, chartTop), r.First)
 }

@@ -55,7 +55,7 @@ func declareStudyV2(c script.Call) (starlark.Value, error) {
 	if !ok {
 		return nil, errors.New("study(...) must be called once, at the top level")
 	}
-	if err := s.Analysis.takeReview(&c); err != nil {
+	if err := s.takeReview(&c); err != nil {
 		return nil, err
 	}
 	if _, err := declareStudy(c); err != nil {

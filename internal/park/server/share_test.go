@@ -43,7 +43,8 @@ type answer struct {
 }
 
 func (c client) post(path, body string) answer {
-	response := must.Get(c.http.Post(c.f.origin+path, "application/json", strings.NewReader(body)))
+	response, err := c.http.Post(c.f.origin+path, "application/json", strings.NewReader(body))
+	must.Do(err)
 	defer response.Body.Close()
 	got := answer{status: response.StatusCode, retryAfter: response.Header.Get("Retry-After")}
 	must.OK(c.f.t, json.UnmarshalRead(response.Body, &got, json.MatchCaseInsensitiveNames(true)))
@@ -92,7 +93,8 @@ func TestAClientWhoFillsTheirShareOfStorageIsTheOnlyOneRefused(t *testing.T) {
 	f.ride()
 	f.get("/api/runs/"+kept, http.StatusOK, `"score": 100`)
 	f.get(healthPath, http.StatusOK, "")
-	metrics := must.Get(http.Get(f.metricsURL + "/metrics"))
+	metrics, err := http.Get(f.metricsURL + "/metrics")
+	must.OK(t, err)
 	defer metrics.Body.Close()
 	if text := string(must.Get(io.ReadAll(metrics.Body))); !strings.Contains(text, `a2apark_starts_refused_total{cause="share"} `) || strings.Contains(text, `{cause="share"} 0`) {
 		t.Errorf("the metrics show no refusal:\n%s", text)

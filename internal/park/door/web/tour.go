@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"fmt"
 	"html/template"
 	"net/http"
 	"net/url"
@@ -48,7 +49,7 @@ func newTourCard(scorecard *tour.Scorecard, kept []bool) (card tourCard, _ error
 }
 
 func tourPage(card tourCard) page {
-	return page{Name: "tour", Title: "A tour: " + card.Tally.String(), Private: true, Data: card}
+	return page{Name: "tour", Title: fmt.Sprint("A tour: ", card.Tally), Private: true, Data: card}
 }
 
 func (s *web) startTour(w http.ResponseWriter, r *http.Request) error {
