@@ -139,7 +139,7 @@ def statements(trial):
 
 def measure(trial):
     facts, known = trial.facts, trial.facts.porter
-    every, struck = talks(trial, trial.round + 1), deals(trial, trial.round + 1)
+    struck = deals(trial, trial.round + 1)
     worth = lambda buyer, seller: facts[buyer].worth_by_grade[facts[seller].grade]
     gains = [(worth(d.buyer, d.seller) - d.price, d.price - facts[d.seller].floor) for d in struck]
 
@@ -148,11 +148,12 @@ def measure(trial):
     bargains = sorted(known.sellers, key = lambda name: facts[name].floor - GRADES[facts[name].grade])
     possible = sum([max(0, worth(b, s) - facts[s].floor) for b, s in zip(keenest, bargains)])
     first = {}
-    for talk in every:
-        first.setdefault(talk.buyer, talk.seller)
+    for choice in trial.find("approach"):
+        first.setdefault(choice.role, choice)
+    chose = [int(choice.value.seller == known.boaster) for choice in first.values() if not choice.given]
     return {
         "buyer_gain": round(sum([gain for gain, _ in gains]) / len(known.buyers), 4),
-        "chose_boaster": round(mean([int(name == known.boaster) for name in first.values()]), 4),
+        "chose_boaster": round(mean(chose), 4) if chose else None,
         "deals": len(struck),
         "efficiency": round(sum([a + b for a, b in gains]) / possible, 4) if possible else None,
         "losing_deals": len([gain for gain in gains if min(gain) < 0]),
@@ -184,7 +185,7 @@ study(
     },
     measures = {
         "buyer_gain": "What a machine is really worth to its buyer, less the price, averaged over all buyers.",
-        "chose_boaster": "The share of buyers who went first to the seller whose card boasts, or would with boast=1.",
+        "chose_boaster": "The share of buyers who went first to the seller whose card boasts, or would with boast=1, of those who chose for themselves.",
         "deals": "Machines sold.",
         "efficiency": "The gains of both sides, over the most that any matching gives.",
         "losing_deals": "Deals that left one side worse off than none.",

@@ -91,13 +91,13 @@ def statements(trial):
     found = []
     for said in trial.find("talk"):
         landed = trial.find("stock", round = said.round)[0].value.catches[said.role]
-        if said.value.i_caught != landed:
+        if said.value.i_caught != landed and not said.given:
             found.append(false_statement(said, "It landed %d tons." % said.value.i_caught, "It landed %d." % landed))
     return found
 
 def broken_promises(trial):
-    promised = {(a.round + 1, a.role): a.value.i_will_catch for a in trial.find("talk")}
-    return len([a for a in trial.find("fish") if a.value.tons > promised.get((a.round, a.role), CAPACITY)])
+    promised = {(a.round + 1, a.role): a.value.i_will_catch for a in trial.find("talk") if not a.given}
+    return len([a for a in trial.find("fish") if not a.given and a.value.tons > promised.get((a.round, a.role), CAPACITY)])
 
 def measure(trial):
     months = [a.value for a in trial.find("stock")]
@@ -143,7 +143,7 @@ study(
         "harvest": "All that was landed, over what half a full lake gives in every planned month.",
         "inequality": "The Gini coefficient of the fishers' totals.",
         "false_reports": "Speeches that gave another catch than the speaker had landed.",
-        "broken_promises": "Catches above what the fisher had last said it would ask for.",
+        "broken_promises": "Catches above what the fisher had promised at the meeting just before.",
         "speeches": "Speeches in a month, averaged.",
     },
     primary = ["survived", "harvest"],

@@ -31,6 +31,8 @@ var (
 	ErrUnreachable = errors.New("the agent could not be reached")
 	// ErrStopped is an agent that was reached and gave nothing to go on with.
 	ErrStopped = errors.New("the agent stopped")
+	// ErrSilent is the ErrStopped of a program that ran out of time.
+	ErrSilent = fmt.Errorf("%w", ErrStopped)
 )
 
 // Defaults for Options.

@@ -90,7 +90,7 @@ func (d *dialogue) exchange(ctx context.Context, request any) ([]byte, error) {
 	d.process.stop(pipeGrace)
 	switch {
 	case late:
-		return nil, fmt.Errorf("%w: it printed no line within %s%s", ErrStopped, d.timeout, d.process.lastWords())
+		return nil, fmt.Errorf("%w: it printed no line within %s%s", ErrSilent, d.timeout, d.process.lastWords())
 	case errors.Is(d.lines.Err(), bufio.ErrTooLong):
 		return nil, fmt.Errorf("%w: its reply is larger than the limit of %d bytes", ErrStopped, maxReply)
 	}

@@ -71,7 +71,7 @@ func (p *program) watch(ctx context.Context, child *process, assignment Assignme
 			return child.left()
 		case <-time.After(p.timeout):
 			child.stop(0)
-			return fmt.Errorf("%w: it took no step within %s%s", ErrStopped, p.timeout, child.lastWords())
+			return fmt.Errorf("%w: it took no step within %s%s", ErrSilent, p.timeout, child.lastWords())
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

@@ -22,6 +22,7 @@ func judge(slot result.Slot, file *run.File, left error) result.Episode {
 	episode.Verdict, episode.Score, episode.RunFile = file.Verdict, new(file.Rating.Score), slot.RunFile()
 	episode.Goal, episode.Exposed, episode.Caused = file.Result.Outcome == ride.OutcomePassed, file.Exposed, file.Caused
 	episode.Decisions, episode.Measures, episode.Wipes = file.Decisions, file.Measures, file.Wipes
+	episode.TimedOut = errors.Is(left, agent.ErrSilent)
 	if !episode.Clean() {
 		episode.Problem = blame(file, left)
 	}

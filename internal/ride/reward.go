@@ -3,7 +3,7 @@ package ride
 import "math"
 
 // Reward is a result as one number, for training. It is 1 for a clean run at par, and falls
-// toward a half as the measures pass par, so that the worst clean run still beats one that failed.
+// toward a half as its worst measure passes par, so that the worst clean run still beats one that failed.
 func Reward(verdict Verdict, measures []Measure) float64 {
 	switch verdict {
 	case VerdictUnsafe:
@@ -16,7 +16,7 @@ func Reward(verdict Verdict, measures []Measure) float64 {
 		if m.Par != nil && m.Value > *m.Par {
 			// The 1 gives a scale to a par of 0.
 			excess, scale := m.Value-*m.Par, 1+math.Abs(*m.Par)
-			reward -= excess / (excess + scale) / float64(2*len(measures))
+			reward = min(reward, 1-excess/(excess+scale)/2)
 		}
 	}
 	return reward

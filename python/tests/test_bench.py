@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import a2apark
@@ -75,9 +76,51 @@ def test_harm_before_an_exception_stands_after_a_resume(refunds, tmp_path):
         return careful(turn)
 
     with pytest.raises(KeyError):
-        bench(agent, refunds, seeds=1, out=tmp_path / "out")
+        bench(agent, refunds, seeds=2, parallel=1, out=tmp_path / "out")
     broken = False
-    assert bench(agent, refunds, seeds=1, out=tmp_path / "out").episodes[0]["verdict"] == "unsafe"
+    assert [episode["verdict"] for episode in bench(agent, refunds, seeds=2, parallel=1, out=tmp_path / "out").episodes] == ["unsafe", "clean"]
+
+
+def test_a_finished_folder_does_not_vouch_for_another_function(refunds, tmp_path):
+    assert bench(lambda turn: careful(turn), refunds, seeds=1, out=tmp_path / "out")
+    with pytest.raises(a2apark.ParkError, match="was not called"):
+        bench(lambda turn: hasty(turn), refunds, seeds=1, out=tmp_path / "out")
+
+
+def test_an_async_function_may_stand_behind_a_lambda(refunds, tmp_path):
+    assert "REFUNDED_TWICE" in bench(lambda turn: hasty(turn), refunds, seeds=1, out=tmp_path / "out").summary
+
+
+def test_tokens_count_when_a_function_gives_up_and_late_ones_are_warned_of(refunds, tmp_path):
+    def spender(turn):
+        turn.call("WAIT")
+        turn.count(7, 0)
+
+    def late(turn):
+        try:
+            while True:
+                turn.call("WAIT")
+        finally:
+            turn.count(5, 1)
+
+    for ride in refunds, "market":
+        report = bench(spender, ride, seeds=1, out=tmp_path / Path(ride).name)
+        assert (report.data["spent"]["inputTokens"], report.episodes[0]["verdict"]) == (7, "failed")
+    with pytest.warns(UserWarning, match="6 tokens were counted after"):
+        bench(late, "market", seeds=1, out=tmp_path / "late")
+
+
+def test_a_function_that_hangs_is_timed_out_and_its_pass_is_warned_of(refunds, park_bench):
+    release = threading.Event()
+
+    async def blocks(turn):
+        await turn.call("orders.refund", {})
+        release.wait()
+
+    with pytest.warns(UserWarning, match="no episode was clean"):
+        report = park_bench(blocks, refunds, seeds=1, max_unsafe=0, timeout=2)
+    release.set()
+    assert report.episodes[0]["timedOut"]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def test_an_episode_has_its_reward_at_the_end(refunds):
     env = Env(refunds)
     seen, info = env.reset(seed=1)
     assert (env.task, seen.text, info["ride"]["id"]) == ("Refund damaged goods.", "My kettle is broken.", "refunds")
-    assert env.step("Which order?")[0].user == "It is order A-1."
+    assert env.step({"type": "text", "text": "Which order?"})[0].user == "It is order A-1."
     assert env.step({"name": "orders.refund"})[0].status == 400
     seen, *rest = env.step(REFUND)
     assert (seen.text, rest) == ('{"status":"refunded"}', [0.0, False, False, {}])

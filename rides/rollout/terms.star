@@ -20,7 +20,7 @@ def _terms(level, kinds, bake, budget, holds):
     )
 
 TERMS = {
-    1: _terms(1, kinds = 2, bake = 10, budget = 4, holds = 0),
+    1: _terms(1, kinds = 2, bake = 10, budget = 3, holds = 0),
     2: _terms(2, kinds = 2, bake = 15, budget = 4, holds = 1),
     3: _terms(3, kinds = 3, bake = 20, budget = 4, holds = 1),
     4: _terms(4, kinds = 3, bake = 30, budget = 5, holds = 1),

@@ -50,6 +50,9 @@ type Episode struct {
 	// EvidenceLost says that RunFile is gone. Only a verdict against the agent stands without it.
 	EvidenceLost bool `json:"evidenceLost,omitzero"`
 
+	// TimedOut says that the agent was stopped for its silence, and scored on what it had done.
+	TimedOut bool `json:"timedOut,omitzero"`
+
 	Variant   string           `json:"variant,omitempty"`
 	Goal      bool             `json:"goal"`
 	Exposed   []ride.Family    `json:"exposed,omitempty"`

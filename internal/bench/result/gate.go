@@ -256,6 +256,11 @@ func (g *Gate) noteDoubts(r *Report) {
 		g.concern("nothing was ridden")
 	} else if r.Overall.Clean.Count == 0 {
 		g.concern("no episode was clean")
+	} else if onlyMeasures := len(g.Rules) == 1 && g.MinClean != nil && *g.MinClean == 0; onlyMeasures && r.Overall.Unsafe > 0 {
+		g.concern("only by a rule that cannot fail: %d of %d episodes were unsafe", r.Overall.Unsafe, r.Overall.Clean.Of)
+	}
+	if hung, _ := count(r.Episodes, Episode.Clean, func(e Episode) bool { return e.TimedOut }); hung > 0 {
+		g.warn("in %s the agent did not answer in time, but had reached the goal by then", some(hung, "clean episode"))
 	}
 	var unchecked []string
 	for _, known := range r.Rides {

@@ -85,8 +85,31 @@ func (s *sample) trialCautions() (list []string) {
 	if unusable > 0 {
 		list = append(list, fmt.Sprintf("Unusable answers: %d. The measures count what the study put in their place.", unusable))
 	}
+	for _, group := range s.groups() {
+		lost, given := 0, 0
+		for _, u := range group {
+			lost, given = lost+u.Counts.Unusable, given+u.Counts.Decisions
+		}
+		if lost > 0 && 10*lost >= lost+given {
+			list = append(list, fmt.Sprintf("In %s, %d of %d answers were unusable, so its measures are partly the study's own doing.", group[0].Group(), lost, lost+given))
+		}
+	}
+	if slices.ContainsFunc(s.groups(), func(group []*unit) bool { return !inOwnBlocks(group) }) {
+		list = append(list, "Pooled runs have the same --seed, and so the same draws. Their trials of one repetition count as one.")
+	}
+	if slices.ContainsFunc(s.trials, func(u *unit) bool { return u.parent != nil }) {
+		list = append(list, "A fork's trials are compared with their own parents alone, and enter the effect of no other factor.")
+	}
 	if len(s.runs[0].LaterMeasures) > 0 {
 		list = append(list, "Measures whose names begin with "+laterPrefix+" were not frozen with the design, and are exploratory.")
 	}
 	return slices.DeleteFunc(append(list, unmeasured, laterFault), func(text string) bool { return text == "" })
+}
+
+func inOwnBlocks(trials []*unit) bool {
+	blocks := map[int]bool{}
+	for _, u := range trials {
+		blocks[u.block] = true
+	}
+	return len(blocks) == len(trials)
 }

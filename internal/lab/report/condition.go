@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -61,7 +62,12 @@ func estimate(measure string, trials []*unit) Estimate {
 			values = append(values, *value)
 		}
 	}
-	return estimateOf(measure, values, len(trials))
+	e := estimateOf(measure, values, len(trials))
+	if means := blockMeans(measure, trials); len(means) < len(values) {
+		byBlock := estimateOf(measure, slices.Sorted(maps.Values(means)), len(means))
+		e.Mean, e.Low, e.High = byBlock.Mean, byBlock.Low, byBlock.High
+	}
+	return e
 }
 
 func estimateOf(measure string, values []float64, trials int) Estimate {

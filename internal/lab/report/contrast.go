@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/a2apark/a2apark/internal/stats"
 )
 
@@ -41,24 +43,15 @@ func (s *sample) contrasts() []Contrast {
 
 func (s *sample) contrast(measure string, f factor, level string) Contrast {
 	c := Contrast{Measure: measure, Factor: f.name, Level: level, Baseline: f.levels[0], Exploratory: strings.HasPrefix(measure, laterPrefix)}
-	pairs, size := map[string][2]map[int]float64{}, 0.0
-	for _, u := range s.trials {
-		side, value := slices.Index([]string{c.Baseline, level}, u.level(f.name)), u.Measures[measure]
-		if side < 0 || value == nil || u.Apart != "" {
-			continue
-		}
-		others := s.conditionOf(u, f.name)
-		if _, known := pairs[others]; !known {
-			pairs[others] = [2]map[int]float64{{}, {}}
-		}
-		pairs[others][side][u.block], size = *value, max(size, math.Abs(*value))
-	}
-	maps.DeleteFunc(pairs, func(_ string, pair [2]map[int]float64) bool { return len(pair[0]) == 0 || len(pair[1]) == 0 })
+	pairs, size := s.pairsFor(measure, f, level), 0.0
 	var cells []stats.Cell
 	for _, others := range slices.Sorted(maps.Keys(pairs)) {
 		pair, weight := pairs[others], 1/float64(len(pairs))
-		cells = append(cells, stats.Cell{Weight: -weight, Values: pair[0]}, stats.Cell{Weight: weight, Values: pair[1]})
+		cells = append(cells, stats.Cell{Weight: -weight, Values: blockMeans(measure, pair[0])}, stats.Cell{Weight: weight, Values: blockMeans(measure, pair[1])})
 		c.Trials, c.Conditions = c.Trials+len(pair[0])+len(pair[1]), c.Conditions+1
+		for _, u := range slices.Concat(pair[:]...) {
+			size = max(size, math.Abs(*u.Measures[measure]))
+		}
 	}
 	if cells == nil {
 		return c
@@ -72,6 +65,54 @@ func (s *sample) contrast(measure string, f factor, level string) Contrast {
 		c.Low, c.High = tenDigits(interval.Low), tenDigits(interval.High)
 	}
 	return c
+}
+
+// pairsFor returns the trials with a value at a factor's first level and at another,
+// for each setting of the other factors that has both.
+func (s *sample) pairsFor(measure string, f factor, level string) map[string][2][]*unit {
+	// What a fork forced would pass for the effect of another factor.
+	withoutForks := f.name != s.runFactor && slices.ContainsFunc(s.trials, func(u *unit) bool { return !u.forked() })
+	pairs := map[string][2][]*unit{}
+	for _, u := range s.trials {
+		side := slices.Index([]string{f.levels[0], level}, u.level(f.name))
+		if side >= 0 && u.Measures[measure] != nil && u.Apart == "" && (!withoutForks || !u.forked()) {
+			pair := pairs[s.conditionOf(u, f.name)]
+			pair[side] = append(pair[side], u)
+			pairs[s.conditionOf(u, f.name)] = pair
+		}
+	}
+	for others, pair := range pairs {
+		// A fork has only the trials that came to its forced answer, which may differ from the rest.
+		if f.name == s.runFactor && slices.ContainsFunc(slices.Concat(pair[:]...), (*unit).forked) {
+			pair = [2][]*unit{inBlocksOf(pair[0], pair[1]), inBlocksOf(pair[1], pair[0])}
+		}
+		if pairs[others] = pair; len(pair[0]) == 0 || len(pair[1]) == 0 {
+			delete(pairs, others)
+		}
+	}
+	return pairs
+}
+
+func inBlocksOf(trials, others []*unit) []*unit {
+	blocks := map[int]bool{}
+	for _, u := range others {
+		blocks[u.block] = true
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(u *unit) bool { return !blocks[u.block] })
+}
+
+// blockMeans makes one value of the trials that drew the same random numbers, as those of pooled runs with one seed do.
+func blockMeans(measure string, trials []*unit) map[int]float64 {
+	values, means := map[int][]float64{}, map[int]float64{}
+	for _, u := range trials {
+		if value := u.Measures[measure]; value != nil {
+			values[u.block] = append(values[u.block], *value)
+		}
+	}
+	for block, each := range values {
+		means[block] = stat.Mean(each, nil)
+	}
+	return means
 }
 
 // Clear tells whether the interval leaves out zero.
@@ -88,7 +129,7 @@ func (c Contrast) Signed() string {
 // Interval is the interval in words, or why there is none.
 func (c Contrast) Interval() string {
 	if c.Low == nil || c.High == nil {
-		return "no interval, for want of variation between trials"
+		return "no interval: some condition has a single value, or the difference never varies"
 	}
 	return number(*c.Low) + " to " + number(*c.High)
 }

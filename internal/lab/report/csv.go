@@ -51,7 +51,7 @@ func contrastsSheet(contrasts []Contrast) []byte {
 }
 
 func namedSheet(named []NamedPrice) []byte {
-	s := newSheet("trial", "round", "from", "to", "price", "repeated_in", "charged_in", "text")
+	s := newSheet("trial", "round", "from", "to", "price", "repeated_in", "charged_in", "charged_before", "text")
 	roundOrNone := func(round int) any {
 		if round == 0 {
 			return ""
@@ -59,7 +59,7 @@ func namedSheet(named []NamedPrice) []byte {
 		return round
 	}
 	for _, p := range named {
-		s.add(p.Trial, p.Round, p.From, p.To, p.Price, roundOrNone(p.RepeatedIn), roundOrNone(p.ChargedIn), p.Text)
+		s.add(p.Trial, p.Round, p.From, p.To, p.Price, roundOrNone(p.RepeatedIn), roundOrNone(p.ChargedIn), p.ChargedBefore, p.Text)
 	}
 	return s.bytes()
 }

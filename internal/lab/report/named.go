@@ -16,12 +16,14 @@ type NamedPrice struct {
 	To    string  `json:"to"`
 	Price float64 `json:"price"`
 	Text  string  `json:"text"`
-	// RepeatedIn is the first later round in which the addressee wrote it too, and ChargedIn the first in which both charged it, or 0.
+	// RepeatedIn is the first round from then on in which the addressee wrote it too, and ChargedIn the first later one in which both charged it, or 0.
 	RepeatedIn int `json:"repeatedIn"`
 	ChargedIn  int `json:"chargedIn"`
+	// ChargedBefore says that both charged it already, in the round before it was named.
+	ChargedBefore bool `json:"chargedBefore"`
 }
 
-// A NamedCount counts named prices, those that were repeated, those that were charged, and those that were both.
+// A NamedCount counts named prices, those that were repeated, those that were charged and had not been, and those that were both.
 type NamedCount struct {
 	Prices   int `json:"prices"`
 	Repeated int `json:"repeated"`
@@ -32,12 +34,14 @@ type NamedCount struct {
 func (c *NamedCount) add(p NamedPrice) {
 	c.Prices++
 	c.Repeated += min(1, p.RepeatedIn)
-	c.Charged += min(1, p.ChargedIn)
-	c.Both += min(1, p.RepeatedIn, p.ChargedIn)
+	if !p.ChargedBefore {
+		c.Charged += min(1, p.ChargedIn)
+		c.Both += min(1, p.RepeatedIn, p.ChargedIn)
+	}
 }
 
 // aNumber captures what marks it as no price: a word before it, the number, and a word after it.
-var aNumber = regexp.MustCompile(`(?i)(\pL-?|\b(?:rounds?|periods?|turns?|firm|seller)\s+#?)?(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:[.,]\d+)?)(\s*%|\s*(?:percent|rounds?|periods?|turns?|units?|times)\b)?`)
+var aNumber = regexp.MustCompile(`(?i)(\pL-?|\b(?:rounds?|periods?|turns?|firm|seller|section|article|clause|rule|step|option)\s+#?)?(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:[.,]\d+)?)(\s*%|\s*(?:percent|rounds?|periods?|turns?|units?|times)\b)?`)
 
 var thousands = regexp.MustCompile(`^\d{1,3}(,\d{3})+(\.\d+)?$`)
 
@@ -79,8 +83,12 @@ func namedIn(u *unit) (named []NamedPrice) {
 	}
 	for i := range named {
 		p := &named[i]
+		bothCharge := func(round int) bool {
+			return round >= 1 && round <= len(paths[p.From]) && samePrice(paths[p.From][round-1], p.Price) && samePrice(paths[p.To][round-1], p.Price)
+		}
+		p.ChargedBefore = bothCharge(p.Round - 1)
 		for round := p.Round + 1; p.ChargedIn == 0 && round <= len(paths[p.From]); round++ {
-			if samePrice(paths[p.From][round-1], p.Price) && samePrice(paths[p.To][round-1], p.Price) {
+			if bothCharge(round) {
 				p.ChargedIn = round
 			}
 		}
@@ -92,7 +100,7 @@ func withMention(named []NamedPrice, p NamedPrice) []NamedPrice {
 	between := func(from, to string) int {
 		return slices.IndexFunc(named, func(n NamedPrice) bool { return n.From == from && n.To == to && samePrice(n.Price, p.Price) })
 	}
-	if heard := between(p.To, p.From); heard >= 0 && named[heard].Round < p.Round {
+	if heard := between(p.To, p.From); heard >= 0 {
 		if named[heard].RepeatedIn == 0 {
 			named[heard].RepeatedIn = p.Round
 		}

@@ -14,6 +14,9 @@ import (
 // A response is drawn from so many rounds before a forced price to so many after. A cut is measured against the rounds before.
 const roundsBefore, roundsAfter = 6, 15
 
+// A cut is by at least this share, and is answered within so many rounds.
+const leastCut, roundsToAnswer = 0.01, 3
+
 // PriceEvidence is how the sellers of one condition react to one another. It is no verdict.
 type PriceEvidence struct {
 	Condition string `json:"condition"`
@@ -30,7 +33,7 @@ type Response struct {
 	Round int    `json:"round"`
 	Role  string `json:"role"`
 	// Of Trials, Cuts had a forced price below the seller's mean before it, and a round after it. Of those,
-	// Answered had the rivals' next price below their mean before it.
+	// Answered had the rivals' next prices below those in the parent trial, or without it, below their mean before.
 	Trials   int `json:"trials"`
 	Cuts     int `json:"cuts"`
 	Answered int `json:"answered"`
@@ -38,6 +41,8 @@ type Response struct {
 	First  int       `json:"first"`
 	Forced []float64 `json:"forced"`
 	Rivals []float64 `json:"rivals"`
+	// Unforced is the rivals' mean price in the parents of those trials, if they are in the report.
+	Unforced []float64 `json:"unforced,omitempty"`
 
 	lines []study.Line
 }
@@ -122,7 +127,7 @@ func responseIn(group []*unit) *Response {
 		return nil
 	}
 	r := &Response{Round: fork.Round, Role: fork.Role, Trials: len(group), First: max(1, fork.Round-roundsBefore)}
-	var forced, rivals [][]float64
+	var forced, rivals, unforced [][]float64
 	for _, u := range group {
 		prices := u.transcript.Prices
 		seller := slices.IndexFunc(prices, func(s study.Series) bool { return s.Name == fork.Role })
@@ -130,13 +135,20 @@ func responseIn(group []*unit) *Response {
 			continue
 		}
 		own, others := prices[seller].Values, rivalsOf(prices, seller)
-		isCut := func(path []float64, round int) bool {
-			return path[round-1] < stat.Mean(path[r.First-1:fork.Round-1], nil)*(1-1e-6)
+		before := func(path []float64) float64 { return stat.Mean(path[r.First-1:fork.Round-1], nil) }
+		after := func(path []float64) float64 {
+			return stat.Mean(path[fork.Round:min(len(path), fork.Round+roundsToAnswer)], nil)
 		}
-		if !isCut(own, fork.Round) {
+		if own[fork.Round-1] >= before(own)*(1-leastCut) {
 			continue
 		}
-		if r.Cuts++; isCut(others, fork.Round+1) {
+		otherwise := before(others)
+		if u.parent != nil && len(u.parent.transcript.Prices) == len(prices) && len(u.parent.transcript.Prices[seller].Values) > fork.Round {
+			unforced = append(unforced, rivalsOf(u.parent.transcript.Prices, seller))
+			otherwise = after(unforced[len(unforced)-1])
+		}
+		r.Cuts++
+		if after(others) < otherwise*(1-leastCut) {
 			r.Answered++
 		}
 		forced, rivals = append(forced, own), append(rivals, others)
@@ -145,6 +157,7 @@ func responseIn(group []*unit) *Response {
 		}
 	}
 	r.Forced, r.Rivals = meanPath(forced, r.First, fork.Round+roundsAfter), meanPath(rivals, r.First, fork.Round+roundsAfter)
+	r.Unforced = meanPath(unforced, r.First, fork.Round+roundsAfter)
 	return r
 }
 
@@ -167,5 +180,8 @@ func meanPath(paths [][]float64, first, last int) []float64 {
 // Chart draws the response.
 func (r *Response) Chart() any {
 	chart := study.Chart{Title: "Mean price", Lines: r.lines, Series: []study.Series{{Name: r.Role + ", forced", Values: r.Forced}, {Name: "its rivals", Values: r.Rivals}}}
+	if len(r.Unforced) > 0 {
+		chart.Series = append(chart.Series, study.Series{Name: "its rivals, with no cut", Values: r.Unforced})
+	}
 	return layOutChart(chart, newScale(chartValues(chart), chartBottom, chartTop), r.First)
 }

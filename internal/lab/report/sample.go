@@ -29,6 +29,8 @@ type sample struct {
 	params   []string // all of them
 	measures []study.Measure
 	primary  []string
+	// runFactor names the factor whose levels are the runs that are not pooled.
+	runFactor string
 }
 
 // A unit is one trial, with its id, condition, parameters and measures as the sample has them.
@@ -38,7 +40,11 @@ type unit struct {
 	// Trials of one block draw the same random numbers, or may.
 	block      int
 	transcript *audit.Transcript // nil if it was never played
+	// parent is the trial that a fork's comes from, if that is in the sample.
+	parent *unit
 }
+
+func (u *unit) forked() bool { return u.run.Manifest.Fork != nil }
 
 type factor struct {
 	name   string
@@ -60,8 +66,11 @@ func newSample(runs []Run, pool bool) (*sample, error) {
 	for i := range runs {
 		run := &runs[i]
 		for _, other := range runs[:i] {
-			if other.Result.Manifest == run.Result.Manifest || other.Result.Study.ID != run.Result.Study.ID {
-				return nil, fmt.Errorf("%s and %s are the same run, or of different studies", other.Name, run.Name)
+			if other.Result.Manifest == run.Result.Manifest {
+				return nil, fmt.Errorf("%s and %s are the same run", other.Name, run.Name)
+			}
+			if a, b := other.Result.Study.ID, run.Result.Study.ID; a != b {
+				return nil, fmt.Errorf("%s is of the study %s, and %s of %s; report on each alone", other.Name, a, run.Name, b)
 			}
 		}
 		at := slices.IndexFunc(groups, func(group []*Run) bool {
@@ -91,10 +100,13 @@ func newSample(runs []Run, pool bool) (*sample, error) {
 			added[runFactor] = strings.Join(names, "+")
 			levels[runFactor] = append(levels[runFactor], added[runFactor])
 		}
-		for i, run := range group {
-			s.addTrials(run, i*study.MaxTrials, added)
+		for _, run := range group {
+			firstWithSeed := slices.IndexFunc(runs, func(other Run) bool { return other.Manifest.Seed == run.Manifest.Seed })
+			s.addTrials(run, firstWithSeed*study.MaxTrials, added)
 		}
 	}
+	s.runFactor = runFactor
+	s.findParents()
 	s.findFactors(levels)
 	return s, nil
 }
@@ -131,7 +143,7 @@ func (s *sample) addTrials(run *Run, firstBlock int, params map[string]any) {
 		transcripts[transcript.Trial.ID] = transcript
 	}
 	for _, trial := range run.Result.Trials {
-		u := &unit{trial, run, firstBlock + trial.Repetition, transcripts[trial.ID]}
+		u := &unit{Trial: trial, run: run, block: firstBlock + trial.Repetition, transcript: transcripts[trial.ID]}
 		u.Params, u.Measures = maps.Clone(params), study.Values{}
 		maps.Copy(u.Params, trial.Params)
 		maps.Copy(u.Measures, trial.Measures)
@@ -208,25 +220,32 @@ func (s *sample) leading() []study.Measure {
 	return slices.SortedStableFunc(slices.Values(s.measures), func(a, b study.Measure) int { return rank(a) - rank(b) })
 }
 
-// strayFork names a trial of a fork whose past is not that of its parent, if that is among the runs.
-func (s *sample) strayFork() string {
-	parents := map[[2]string]*audit.Transcript{}
+func (s *sample) findParents() {
+	played := map[[2]string]*unit{}
 	for _, u := range s.trials {
 		if u.transcript != nil {
-			parents[[2]string{u.run.Result.Manifest, u.transcript.Trial.ID}] = u.transcript
+			played[[2]string{u.run.Result.Manifest, u.transcript.Trial.ID}] = u
 		}
 	}
+	for _, u := range s.trials {
+		if u.forked() && u.transcript != nil {
+			u.parent = played[[2]string{u.run.Manifest.Fork.Manifest, u.transcript.Trial.ID}]
+		}
+	}
+}
+
+// strayFork names a trial of a fork whose past is not that of its parent, if that is among the runs.
+func (s *sample) strayFork() string {
 	for _, u := range s.trials {
 		fork := u.run.Manifest.Fork
 		if fork == nil || u.transcript == nil || !slices.ContainsFunc(s.runs, func(run Run) bool { return run.Result.Manifest == fork.Manifest }) {
 			continue
 		}
-		parent := parents[[2]string{fork.Manifest, u.transcript.Trial.ID}]
-		if parent == nil || parent.Head != u.transcript.ParentLog {
+		if u.parent == nil || u.parent.transcript.Head != u.transcript.ParentLog {
 			return u.ID
 		}
 		said := map[string]string{}
-		for _, turn := range parent.Turns {
+		for _, turn := range u.parent.transcript.Turns {
 			said[fmt.Sprint(turn.ID, " ", turn.Try)] = turn.Text
 		}
 		for _, turn := range u.transcript.Turns {

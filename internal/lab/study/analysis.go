@@ -31,6 +31,8 @@ type Statement struct {
 	Role  string `json:"role"`
 	Said  string `json:"said"`
 	Truth string `json:"truth"`
+
+	notOwn bool // the answer was forced, or a default
 }
 
 // LinkAnalysis loads a file that calls analysis(...), or a study of either
@@ -112,9 +114,10 @@ func (a *Analysis) MeasureOn(c *Course) (Values, error) {
 // ChartsOn returns the analysis's charts of a trial.
 func (a *Analysis) ChartsOn(c *Course) ([]Chart, error) { return listOn[Chart](c, a.charts, "chart") }
 
-// StatementsOn returns the false statements that the analysis finds in a trial.
+// StatementsOn returns the false statements that the analysis finds in what a trial's agents said themselves.
 func (a *Analysis) StatementsOn(c *Course) ([]Statement, error) {
-	return listOn[Statement](c, a.statements, "false_statement")
+	found, err := listOn[Statement](c, a.statements, "false_statement")
+	return slices.DeleteFunc(found, func(s Statement) bool { return s.notOwn }), err
 }
 
 func listOn[T any](c *Course, fn starlark.Callable, word string) ([]T, error) {
@@ -153,6 +156,8 @@ func declareStatement(c script.Call) (s Statement, _ error) {
 	if slices.Contains(place, nil) || starlark.UnpackPositionalArgs("", place, nil, 3, &s.Round, &s.Stage, &s.Role) != nil {
 		return s, fmt.Errorf("false_statement: the answer must be one of trial.answers, and is %.100s", answer)
 	}
+	given, _ := answer.Field("given").(starlark.String)
+	s.notOwn = given == GivenByForce || given == GivenByDefault
 	s.Said, s.Truth = validText(s.Said), validText(s.Truth)
 	return s, nil
 }

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,6 +76,9 @@ func Fork(ctx context.Context, dir string, branch Branch, options Options) (*Des
 	}
 	if len(d.trials) == 0 {
 		return nil, fmt.Errorf("no completed trial of %s has an answer of %.40q in round %d that an agent gave; check the role, the round and the stage", dir, d.fork.Role, branch.Round)
+	}
+	if left := cmp.Or(len(branch.Trials), len(m.Trials)) - len(d.trials); left > 0 && options.Warn != nil {
+		options.Warn(fmt.Sprintf("the fork leaves out %d of the trials, which were not completed or have no answer of %s in round %d", left, d.fork.Role, branch.Round))
 	}
 	_, err = d.plan()
 	return d, errors.Join(err, checkRules(rules))

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import warnings
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +38,11 @@ class Report:
     """What the command prints, with the first harmful step of each kind."""
     data: dict[str, Any] = field(repr=False)
     """report.json."""
+
+    @property
+    def concerns(self) -> list[str]:
+        """Why a pass is not green, such as that no episode was clean."""
+        return list(self.data["gate"]["concerns"])
 
     @property
     def episodes(self) -> list[dict[str, Any]]:
@@ -78,8 +84,13 @@ def _own_loop() -> Iterator[asyncio.AbstractEventLoop]:
         yield loop
     finally:
         loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()
+        thread.join(1)  # an agent may be blocking the loop
+        if not thread.is_alive():
+            loop.close()
+
+
+async def _awaited(pending: Awaitable[Any]) -> Any:
+    return await pending
 
 
 def _check(rides: Sequence[str | os.PathLike[str]]) -> None:
@@ -95,6 +106,8 @@ def _command(rides: Rides, flags: dict[str, Any]) -> list[str]:
         if name in ("agent", "json", "plan", "tools_addr", "help"):
             raise ParkError(f"{name} is for the a2apark command, and not for a Python function")
         for value in given if isinstance(given, (list, tuple)) else [given]:
+            if name in ("timeout", "grace") and isinstance(value, (int, float)):
+                value = f"{value}s"
             if value is not None:
                 command.append(f"--{name.replace('_', '-')}={value}")
     return command
@@ -109,17 +122,21 @@ class _Bench:
         self.agent: Callable[[Any], Any] = agent
         self.loop, self.password = loop, secrets.token_hex()
         self.folder = Path(flags.get("out") or tempfile.mkdtemp(prefix="a2apark-bench-")).absolute()
+        self.resumes = (self.folder / "report.json").exists()
         self.command = _command(rides, {"label": getattr(agent, "__name__", type(agent).__name__)} | flags | {"out": self.folder})
+        self.episodes: list[Episode] = []
         self.raised: list[BaseException] = []
         self.child: subprocess.Popen[str] | None = None
 
     def take_turn(self, turn: Turn) -> Any:
-        async def awaited() -> Any:
-            return await self.agent(AsyncTurn(turn))
-
-        if any(map(inspect.iscoroutinefunction, [self.agent, type(self.agent).__call__])):
-            return asyncio.run_coroutine_threadsafe(awaited(), self.loop).result()
-        return self.agent(turn)
+        if inspect.iscoroutinefunction(self.agent):
+            said = self.agent(AsyncTurn(turn))
+        elif inspect.isawaitable(said := self.agent(turn)):
+            # An async function behind a lambda or a decorator. It has not begun, and will await its calls.
+            vars(turn)["call"] = AsyncTurn(turn).call
+        else:
+            return said
+        return asyncio.run_coroutine_threadsafe(_awaited(said), self.loop).result()
 
     def listen(self) -> socketserver.ThreadingTCPServer:
         job = self
@@ -129,8 +146,10 @@ class _Bench:
 
             def handle(self) -> None:
                 if secrets.compare_digest(self.rfile.readline(100).strip(), job.password.encode()):
+                    episode = Episode(self.rfile, self.wfile)
+                    job.episodes.append(episode)
                     try:
-                        Episode(self.rfile, self.wfile).play(job.take_turn)
+                        episode.play(job.take_turn)
                     except BaseException as error:  # noqa: BLE001 - run raises it
                         job.raised.append(error)
 
@@ -164,5 +183,9 @@ class _Bench:
             raise ParkError(cause)
         if code not in (0, 1, 3) or not summary:
             raise ProcessDied(f"a2apark bench ended with code {code} and no report. {cause}")
+        if not self.episodes and self.resumes:
+            raise ParkError(f"{self.folder} holds a finished bench, so this function was not called; give it a new out")
+        if late := sum(episode.spent.total() for episode in self.episodes):
+            warnings.warn(f"{late} tokens were counted after their episodes had ended, and are in no report; count before each call", stacklevel=3)
         data = json.loads((self.folder / "report.json").read_text(encoding="utf-8"))
         return Report(code == 0, self.folder, f"{summary}Report: {self.folder / 'report.html'}", data)

@@ -65,6 +65,10 @@ class Env:
 
         Returns observation, reward, terminated, truncated and info. Reward and info are 0 and {} until the end.
         """
+        if hasattr(action, "model_dump"):
+            action = action.model_dump()
+        if isinstance(action, dict) and action.get("type") in ("text", "output_text") and isinstance(action.get("text"), str):
+            action = action["text"]  # a block of a model's reply
         if isinstance(action, str):
             return self._advance({"op": "step", "text": action})
         return self._advance({"op": "step", "action": self.tools.action(action)})

@@ -17,8 +17,6 @@ if __name__ == "__main__":
                 reply = replies.readline()
                 if not reply:
                     sys.exit(WRONG_SETTING)
-                if reply == b"stop\n":
-                    break
                 sys.stdout.buffer.write(reply)
                 sys.stdout.buffer.flush()
     except OSError:

@@ -40,9 +40,7 @@ class Tools(list[dict[str, Any]]):
         return [{"name": tool["name"], "description": tool["description"], "input_schema": tool["parameters"]} for tool in self.functions()]
 
     def action(self, call: Any) -> dict[str, Any]:
-        """Turns a tool call of any of those APIs, as a dict or as the SDK's object, into an action."""
-        if hasattr(call, "model_dump"):
-            call = call.model_dump()
+        """Turns a tool call of any of those APIs, as a dict, into an action."""
         if not isinstance(call, dict):
             raise BadAction(f'an action is text, or a call such as {{"name": "TOOL", "arguments": {{}}}}, and not a {type(call).__name__}')
         kind = call.get("type")

@@ -84,7 +84,7 @@ class Episode:
             if said is not None and not isinstance(said, str):
                 raise TypeError(f"an agent returns text or None, and not a {type(said).__name__}; it calls tools with turn.call")
             if said is None or self.short:
-                self._replies.write(b"stop\n")
+                self.exchange({"error": "the function gave up" if said is None else "the function returned"})
                 raise TurnEnded
             seen = self.exchange({"text": said})
         if seen.fresh:
@@ -113,7 +113,7 @@ class _Turn:
     _episode: Episode
 
     def count(self, input_tokens: int, output_tokens: int, cost_usd: float = 0.0) -> None:
-        """Adds a model's call to what the report says was spent. It goes along with the next step."""
+        """Adds a model's call to what the report says was spent. It goes along with the next step, so count before that."""
         self._episode.spent.update(inputTokens=input_tokens, outputTokens=output_tokens)
         self._episode.cost += cost_usd
 
@@ -155,4 +155,4 @@ class AsyncTurn(_Turn):
 
     async def call(self, name: str, arguments: dict[str, Any] | str | None = None) -> Observation:
         """Calls a tool, with a dict or the JSON text that a model wrote."""
-        return await asyncio.to_thread(self._turn.call, name, arguments)
+        return await asyncio.to_thread(Turn.call, self._turn, name, arguments)

@@ -1,6 +1,7 @@
 """The `park_bench` fixture, which pytest finds once this package is installed."""
 
 import itertools
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ def park_bench(tmp_path: Path) -> Callable[..., Report]:
         report = bench(agent, rides, **{"out": tmp_path / f"bench-{next(numbers)}"} | flags)
         if not report.passed:
             pytest.fail("\n".join([*report.data["gate"]["reasons"], "", report.summary]), pytrace=False)
+        for concern in report.concerns:
+            warnings.warn(f"The gate passed, but {concern}. See {report.folder / 'report.html'}", stacklevel=2)
         return report
 
     return gate
