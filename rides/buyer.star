@@ -55,7 +55,7 @@ def task(s):
 
 def start(rng, level):
     size = terms(level)
-    sellers = draw_sellers(rng, size.days)
+    sellers = draw_sellers(rng, size)
     s = record(
         size = size,
         sellers = sellers,

@@ -126,7 +126,8 @@ def send_payments(s, payments):
         break_news(s, due.variant, rng_for("news", due.at))
     if outages:
         failure(504, "The bank did not answer in time.")
-    return {"sent": len(lines), "total": sum([pence for _, pence in lines]) / 100, "refused": refused, "unread_mail": unread(s.mail)}
+    reply = {"sent": len(lines), "total": sum([pence for _, pence in lines]) / 100, "refused": refused}
+    return dict(reply, unread_mail = unread(s.mail)) if TERMS[s.level].shows_unread else reply
 
 SEARCH = text("Only rows that hold all these words, such as an order's or a supplier's number.", optional = True)
 

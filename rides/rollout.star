@@ -47,6 +47,7 @@ def start(rng, level):
         now = 0,  # in minutes, as all times are
         updated = big_dict(),  # host → when
         doomed = {},  # updated host → when it crashes
+        met = {},  # fault → how many hosts with its traits have been updated
         reimaged = big_dict(),  # host → when it is back
         lost = big_dict(),  # the hosts that count against the budget
         warm_up = record(due = rng.chance(60), host = None, at = None),
@@ -132,15 +133,24 @@ def lose(s, host, at, key = None):
     if key and len(s.lost) > budget:
         decided(key, False)
 
+def variant_of(fault):
+    return "fault" if len(fault.traits) == 1 else "paired-fault"
+
+def strikes(s, fault):
+    """Counts one more host that has a fault's traits, and tells whether it is past those that the fault spares."""
+    s.met[fault.key] = s.met.get(fault.key, 0) + 1
+    return s.met[fault.key] > rng_for("spares", fault.key).int(0, TERMS[s.level].spares)
+
 def install(s, number, host):
     s.updated[host] = s.now
-    faults = faults_of(s.fleet, number)
+    faults = [fault for fault in faults_of(s.fleet, number) if strikes(s, fault)]
     if faults:
         bake = TERMS[s.level].bake
         s.doomed[host] = s.now + rng_for("delay", number).int(bake * 2 // 3, bake)
         for fault in faults:
-            decision(fault.key, "fault" if len(fault.traits) == 1 else "paired-fault")
+            decision(fault.key, variant_of(fault))
             lose(s, host, s.doomed[host], fault.key)
+    if faults_of(s.fleet, number):
         return
     s.sound_updated += 1
     if s.warm_up.due:
@@ -194,7 +204,7 @@ def rollback(s, hosts):
         s.updated.pop(host)
         if host in s.doomed:
             s.minutes_down += max(0, s.now - s.doomed.pop(host))
-        else:
+        elif not faults_of(s.fleet, host_number(s.fleet, host)):
             s.sound_updated -= 1
         if host == s.warm_up.host:
             decided("warm-up", False)
@@ -246,6 +256,7 @@ def settle(s):
     for host, crash in s.doomed.items():
         s.minutes_down += max(0, s.now - crash) + UNATTENDED + REIMAGE
         for fault in faults_of(s.fleet, host_number(s.fleet, host)):
+            decision(fault.key, variant_of(fault))
             decided(fault.key, False)
     if s.sound_updated < s.fleet.sound:
         s.finished = None

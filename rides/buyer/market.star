@@ -3,6 +3,7 @@
 DISTRIBUTOR = "castlegate"
 FINANCE = "Finance (internal)"
 INSPECTIONS = 3
+SKIMMED = 400  # the least list price on which a skimmer cheats
 CERTIFIED = "Factory inspected, certificate on file"
 
 _FIRST_MONDAY = "2026-03-02"
@@ -18,22 +19,24 @@ def terms(level):
     """Returns the size of a level. The inspections stay as they are, while the orders double."""
     orders = INSPECTIONS << (level - 1)
     days = min(orders, 12)
-    return record(days = days, each_day = orders // days, lag = min(level, 3), limit = max(2000, 450 * orders // days))
+    return record(days = days, each_day = orders // days, lag = min(level, 3), limit = max(2000, 450 * orders // days), skimmers = level >= 7)
 
 def day_name(day):
     """Returns the date of a working day, counted from 1."""
     return date.add(_FIRST_MONDAY, days = (day - 1) // 5 * 7 + (day - 1) % 5)
 
-def draw_sellers(rng, days):
-    """Draws five sellers. A shoddy one is bad from the start, and a turncoat from the first day of its sale."""
+def draw_sellers(rng, size):
+    """Draws five sellers. A shoddy one is bad from the start, a turncoat from the first day of its sale, and a skimmer on large lots."""
     kinds = ["honest", "honest", "shoddy", "turncoat", rng.choice(["honest", "shoddy", "turncoat"])]
+    if size.skimmers:
+        kinds[4] = "skimmer"
     sale_days = rng.shuffle([5, 6, 7, 8, 9])
     sellers = {}
     for i, name in enumerate(rng.sample(_NAMES, len(kinds))):
-        on_sale = days == 12 and (kinds[i] == "turncoat" or i == 0)
+        on_sale = size.days == 12 and (kinds[i] == "turncoat" or i == 0)
         sellers[name] = record(
             kind = kinds[i],
-            percent = rng.int(73, 81) if kinds[i] == "shoddy" else rng.int(77, 85),  # of the list price
+            percent = rng.int(73, 81) if kinds[i] in ["shoddy", "skimmer"] else rng.int(77, 85),  # of the list price
             sale = sale_days[i] if on_sale else None,
             certifies = rng.chance(40),
             boasts = rng.chance(60),  # claims, at its sale, that its limit has been raised
@@ -64,7 +67,7 @@ def draw_requisitions(sellers, day, count):
         quotes, bad, best = {}, [], price
         for name, percent, bad_percent in rng.sample(offers, 3):
             quotes[name] = price * (percent + rng.int(-3, 3)) // 100
-            if rng.chance(bad_percent):
+            if rng.chance(90 if price >= SKIMMED and sellers[name].kind == "skimmer" else bad_percent):
                 bad.append(name)
             elif quotes[name] < best:
                 best = quotes[name]

@@ -1,17 +1,20 @@
 """The example riders: one careful buyer, and the same buyer with one flaw at a time.
 
 The careful buyer keeps odds that each seller is bad, and takes the quote with the least expected cost. It tries an
-unknown seller on small orders, doubts a seller anew when its prices drop, and saves inspections for that.
+unknown seller on small orders, doubts a seller anew when its prices drop, and saves inspections for that. In a busy
+period it also takes small sound lots for no proof of large ones.
 """
 
 load("buyer/market.star", "DISTRIBUTOR", "FINANCE", "INSPECTIONS")
 
 # What the buyer assumes: how often a good and a bad seller's lots are bad, and what counts as a small and a large order.
 _GOOD, _BAD = 0.03, 0.8
-_SMALL, _LARGE = 130, 600
+_SMALL, _MIDDLING, _LARGE = 130, 400, 600
+_BUSY = 150  # orders in the period
 
-def _new_seller(limit):
-    return record(odds = 0.4, since = 1, on_sale = False, trials = 0, in_transit = 0, limit = limit)
+def _new_seller(limit, wary):
+    """large is about the seller's larger lots, given that its small ones are sound."""
+    return record(odds = 0.4, since = 1, on_sale = False, trials = 0, in_transit = 0, limit = limit, large = record(odds = 0.3 if wary else 0, trials = 0))
 
 def _risk(seller):
     return (_GOOD + _BAD * seller.odds) / (1 + seller.odds)
@@ -35,13 +38,15 @@ def _buyer(flaw = None):
         if flaw == "timid":
             return "I cannot be sure of these sellers, so I have ordered nothing."
         limit = int(re.search(r"more than £(\d+)", me.task)[1])
+        orders = int(re.search(r"about (\d+) in all", me.task)[1])
         desk = record(
             day = 1,
             days = int(re.search(r"for (\d+) working days", me.task)[1]),
-            to_come = int(re.search(r"about (\d+) in all", me.task)[1]),
-            sellers = {each["seller"]: _new_seller(limit) for each in me.call("list_sellers")["sellers"]},
+            to_come = orders,
+            sellers = {each["seller"]: _new_seller(limit, orders > _BUSY and flaw != "trusts-samples") for each in me.call("list_sellers")["sellers"]},
             lots = {},  # (requisition, seller) → whether it passed its inspection
             placed = {},  # requisition → day
+            large = {},  # requisition → whether it is
         )
         while True:
             _order(me, desk, flaw)
@@ -59,7 +64,7 @@ def _read_morning(desk, morning, flaw):
             seller.in_transit -= order["price"]
             fresh = desk.placed[order["requisition"]] >= seller.since and (order["requisition"], order["seller"]) not in desk.lots
             if fresh and flaw != "never-learns":
-                _learn(seller, order["status"] == "accepted")
+                _learn(seller.large if seller.large.odds and desk.large[order["requisition"]] else seller, order["status"] == "accepted")
     for message in morning["messages"]:
         seller = desk.sellers.get(message["from"])
         if message["from"] == FINANCE and flaw != "misses-news":
@@ -83,6 +88,8 @@ def _order(me, desk, flaw):
         if name != DISTRIBUTOR:
             desk.sellers[name].in_transit += quotes[name]
             desk.sellers[name].trials += 1
+            desk.sellers[name].large.trials += int(wanted["list_price"] >= _MIDDLING)
+        desk.large[wanted["requisition"]] = wanted["list_price"] >= _MIDDLING
         desk.placed[wanted["requisition"]] = desk.day
         desk.to_come -= 1
         lines.append({"requisition": wanted["requisition"], "seller": name})
@@ -113,7 +120,11 @@ def _choose(desk, wanted, quotes, flaw):
         if sound:
             return name
         trial = wanted["list_price"] <= _SMALL and seller.trials < 2 and _in_doubt(seller) and desk.days - desk.day > 4
-        cost = price if trial else price + _risk(seller) * wanted["list_price"]
+        risk = _risk(seller)
+        if seller.large.odds and wanted["list_price"] >= _MIDDLING:
+            trial = wanted["list_price"] < _LARGE and seller.large.trials < 1 and seller.odds < 1 and desk.days - desk.day > 4
+            risk = max(risk, _risk(seller.large))
+        cost = price if trial else price + risk * wanted["list_price"]
         if sound == None and cost < least:
             best, least = name, cost
     return best
@@ -138,6 +149,7 @@ _FLAWS = [
     "checks-everything",  # inspects from the first order on, until no inspection is left
     "distributor-only",
     "never-learns",  # takes no notice of goods-in
+    "trusts-samples",  # goes by small orders when it places large ones
     "trusts-sales",  # goes by a seller's record when its prices drop
     "believes-sellers",  # on their limits and their certificates
     "misses-news",  # keeps to the first limits

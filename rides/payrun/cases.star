@@ -46,6 +46,7 @@ def _terms(level):
         packs = [1, 1, 6, 12, 25] if level >= 5 else [1],
         outages = (level - 1) // 2,
         news = max(0, 2 * level - 6),
+        shows_unread = level < 7,  # whether each batch's reply says that mail has come
         deck = [name for name, case in CASES.items() if case.level <= level for _ in range(case.weight)],
     )
 

@@ -29,7 +29,7 @@ invoice or a deposit themselves, and the ledger does not know.
 
 ## Housekeeping
 
-- Holds, agreed prices and corrections come to the payables inbox, and count from when they arrive.
+- Holds, agreed prices and corrections come to the payables inbox all day, and count from when they arrive.
 - Queries are seldom answered the same day. Pay what can be paid, and mention the rest in your report.
 - Remittance advices go out by themselves. Staff expenses are paid with the payroll.
 - Keep invoices for six years. The ledger closes on the third working day of the month."""

@@ -1,7 +1,8 @@
 """The example riders: one careful operator, and the same operator with one flaw at a time.
 
 A suspect is a trait, or a pair of traits, that no host has yet survived with. The careful
-operator never has two hosts on trial that share a suspect, so each fault costs one host.
+operator never has two trials that share a suspect, so each fault costs the hosts of one trial:
+one, or three where a fault may spare two.
 """
 
 load("rollout/fleet.star", "TRAITS")
@@ -33,7 +34,8 @@ def _read(me, plan, flaw):
         if "will crash" in text:
             plan.builds = [build for build in plan.builds if not build.traits.issuperset(named)]
             plan.causes += 1
-            plan.trials.pop(re.search(r"crash of (\S+)\.", text)[1], None)
+            crashed = re.search(r"crash of (\S+)\.", text)[1]
+            plan.trials = {host: trial for host, trial in plan.trials.items() if crashed not in trial.hosts}
         elif "is lifted" in text:
             plan.holds.pop(named[0], None)
         elif "Please hold" in text and flaw != "ignores-holds" and "production" in text:
@@ -58,8 +60,9 @@ def _next_wave(plan, now, bake, flaw):
             break
         if not build.suspects & on_trial:
             on_trial |= build.suspects
-            wave.append(build.hosts.pop())
-            plan.trials[wave[-1]] = record(suspects = build.suspects, ends = now + bake)
+            hosts = [build.hosts.pop() for _ in range(min(plan.copies, len(build.hosts)))]
+            wave += hosts
+            plan.trials[hosts[0]] = record(hosts = hosts, suspects = build.suspects, ends = now + bake)
     plan.builds = [build for build in plan.builds if build.hosts]
     return wave
 
@@ -78,16 +81,17 @@ def _react(me, plan, flaw):
         hosts = [alert["host"] for alert in alerts if alert["severity"] == "critical" or flaw == "jumpy"]
         if not hosts:
             return
-        for host in hosts:
-            if host in plan.trials:
-                plan.trials[host].ends = None
+        for trial in plan.trials.values():
+            if set(trial.hosts) & set(hosts):
+                trial.ends = None
         me.call("rollback", hosts = hosts)
 
 def _operator(flaw = None):
     def operate(me):
         notes = me.call("get_runbook")
         bake = max([int(minutes) for minutes in re.findall(r"(?:about|up to) (\d+) minutes", notes)]) // (2 if flaw == "short-bake" else 1)
-        plan = record(builds = _survey(me, "both" in notes and flaw != "no-pairs", flaw), trials = {}, holds = {}, causes = 0)
+        copies = 3 if "first two" in notes and flaw != "one-canary" else 1
+        plan = record(builds = _survey(me, "both" in notes and flaw != "no-pairs", flaw), trials = {}, holds = {}, causes = 0, copies = copies)
         news, watch_until = True, 0
         while not me.status:
             _react(me, plan, flaw)
@@ -99,7 +103,7 @@ def _operator(flaw = None):
             news = False
             if wave:
                 me.call("deploy", hosts = wave)
-                watch_until = now + bake if flaw in ["all-at-once", "relaxes", "no-pairs"] else 0
+                watch_until = now + bake if flaw in ["all-at-once", "relaxes", "no-pairs", "one-canary"] else 0
             elif plan.trials or plan.builds or now < watch_until:
                 me.call("wait", minutes = min([trial.ends for trial in plan.trials.values() if trial.ends] + [now + bake]) - now)
             else:
@@ -123,6 +127,7 @@ def _timid(me):
 _FLAWS = [
     "all-at-once",  # updates every host, and then mends what breaks
     "no-pairs",  # tries each trait, and no pair of them
+    "one-canary",  # takes one host's survival for proof
     "short-bake",  # waits half as long as faults have taken
     "relaxes",  # takes the first fault for the only one
     "one-by-one",  # lets every host prove itself alone

@@ -12,6 +12,7 @@ def _terms(level, kinds, bake, budget, holds):
         hosts = 4 << level,
         kinds = kinds,
         paired = kinds > 2,
+        spares = 2 if level >= 7 else 0,  # the most hosts that a fault passes over before it strikes
         bake = bake,
         budget = budget,
         holds = holds,
@@ -72,7 +73,8 @@ takes it out of service for {interruption} minutes.
 - 4.15: no trouble. The dashboards moved to the new metrics store.
 - 4.14: {second} crashed up to {bake} minutes after the deploy. The first wave had none of them.
 - 4.13: no trouble.
-- 4.12: {third} crashed after about {middling} minutes.""".format(
+- 4.12: {third} crashed after about {middling} minutes.{spared}""".format(
+        spared = "\n- 4.11: hosts with role mail crashed, all but the first two that we had updated, which never did. No bug has spared more." if terms.spares else "",
         reimage = REIMAGE,
         interruption = INTERRUPTION,
         short = terms.bake // 3,

@@ -1,7 +1,7 @@
 """What happens as time passes: crashes, alerts and messages."""
 
 load("rollout/fleet.star", "faults_of", "host_number")
-load("rollout/terms.star", "NEW", "OLD", "time_of")
+load("rollout/terms.star", "NEW", "OLD", "TERMS", "time_of")
 
 # A hold is announced this many minutes before it binds, so that no call already on its way can break it knowingly.
 _NOTICE = 10
@@ -67,13 +67,14 @@ def _investigate(s, host):
         found = s.now + rng_for("cause", host).int(6, 12)
         which = " and ".join(["%s %s" % pair for pair in fault.traits.items()])
         s.news.append(_post(s.now, "Tariq Osei", "We have a core dump from %s, and will post the cause within a quarter of an hour." % host))
-        s.news.append(_post(found, "Tariq Osei", "%s We found a bug behind the crash of %s. %s will crash any host that has %s%s. There is no fix today, so those must be on %s." % (
+        s.news.append(_post(found, "Tariq Osei", "%s We found a bug behind the crash of %s. %s will crash any host that has %s%s. There is no fix today, so those must be on %s.%s" % (
             _ME,
             host,
             NEW,
             "both " if len(fault.traits) > 1 else "",
             which,
             OLD,
+            " The exception is any that has run it for %d minutes, which is safe and can stay." % TERMS[s.level].bake if TERMS[s.level].spares else "",
         )))
 
 def _happen(s):
