@@ -10,7 +10,7 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
-import yaml  # type: ignore[import-untyped]
+import yaml
 from harbor.models.task.task import Task
 from harbor.models.verifier.result import VerifierResult
 from mcp import Client

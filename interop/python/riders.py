@@ -11,7 +11,7 @@ from typing import Any
 from scripted_model import Model, Script
 
 # One of engine 1, one with a user, and one that wipes its rider's context.
-CASES = [("dispatch", 1), ("helpdesk", 2), ("nightshift", 1)]
+CASES = [("dispatch", 1), ("helpdesk", 1), ("nightshift", 1)]
 
 
 def played(ride: str, level: int, rider: str, seed: int = 1) -> Any:

@@ -7,7 +7,7 @@ _READING = """1.1 This Handbook dates from 1 January 2025 and is not reprinted. 
 1.2 A circular gives the number of the clause that it changes or, if it acts on an earlier document, the reference of that document instead.
 1.3 A claim is governed in every respect, reports included, by the rules that apply to the day of the expense. A circular may apply to days before it was issued. One that names no zone or staff group covers everyone.
 1.4 Where several circulars that apply to an expense set the same thing, one for a zone or a staff group prevails over one for everyone. Otherwise the one with the higher reference prevails. A circular that does not prevail stays in force, and governs wherever the other has ended or been withdrawn.
-1.5 Supplements are added to whichever limit prevails, even one set later, and to each other.
+1.5 Supplements are added to whichever limit prevails, even one set later, and to each other. Each counts once for a claim.
 1.6 A circular that is corrected, redated or extended is read as if it had always said so. A circular of any kind may be withdrawn, and is then disregarded for the expenses that the withdrawal covers. One that is reinstated keeps its own reference, and so its own rank."""
 
 _DECIDING = {

@@ -1,3 +1,4 @@
+# mypy: allow-untyped-decorators
 """The `park_bench` fixture, which pytest finds once this package is installed."""
 
 import itertools
