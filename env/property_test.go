@@ -65,10 +65,7 @@ func eachWalk(t *testing.T, test func(*testing.T, *ride.Ride, walk)) {
 	for _, r := range must.Get(rides.Builtin()) {
 		t.Run(r.ID, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, uint64(len(r.ID))))
-			for i, rider := range r.Riders() {
-				if testing.Short() && i > 1 {
-					break
-				}
+			for _, rider := range r.Riders() {
 				seed, level := random.Int64N(ride.MaxSeed), 1+random.IntN(min(2, r.Listing().Levels))
 				shown, _, err := r.DemonstrateAt(rider, seed, level)
 				must.OK(t, err)
