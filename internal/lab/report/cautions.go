@@ -85,7 +85,8 @@ func (s *sample) trialCautions() (list []string) {
 	if unusable > 0 {
 		list = append(list, fmt.Sprintf("Unusable answers: %d. The measures count what the study put in their place.", unusable))
 	}
-	for _, group := range s.groups() {
+	groups := s.groups()
+	for _, group := range groups {
 		lost, given := 0, 0
 		for _, u := range group {
 			lost, given = lost+u.Counts.Unusable, given+u.Counts.Decisions
@@ -94,7 +95,7 @@ func (s *sample) trialCautions() (list []string) {
 			list = append(list, fmt.Sprintf("In %s, %d of %d answers were unusable, so its measures are partly the study's own doing.", group[0].Group(), lost, lost+given))
 		}
 	}
-	if slices.ContainsFunc(s.groups(), func(group []*unit) bool { return !inOwnBlocks(group) }) {
+	if slices.ContainsFunc(groups, func(group []*unit) bool { return len(blocksOf(group)) < len(group) }) {
 		list = append(list, "Pooled runs have the same --seed, and so the same draws. Their trials of one repetition count as one.")
 	}
 	if slices.ContainsFunc(s.trials, func(u *unit) bool { return u.parent != nil }) {
@@ -104,12 +105,4 @@ func (s *sample) trialCautions() (list []string) {
 		list = append(list, "Measures whose names begin with "+laterPrefix+" were not frozen with the design, and are exploratory.")
 	}
 	return slices.DeleteFunc(append(list, unmeasured, laterFault), func(text string) bool { return text == "" })
-}
-
-func inOwnBlocks(trials []*unit) bool {
-	blocks := map[int]bool{}
-	for _, u := range trials {
-		blocks[u.block] = true
-	}
-	return len(blocks) == len(trials)
 }

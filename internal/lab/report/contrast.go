@@ -76,9 +76,10 @@ func (s *sample) pairsFor(measure string, f factor, level string) map[string][2]
 	for _, u := range s.trials {
 		side := slices.Index([]string{f.levels[0], level}, u.level(f.name))
 		if side >= 0 && u.Measures[measure] != nil && u.Apart == "" && (!withoutForks || !u.forked()) {
-			pair := pairs[s.conditionOf(u, f.name)]
+			others := s.conditionOf(u, f.name)
+			pair := pairs[others]
 			pair[side] = append(pair[side], u)
-			pairs[s.conditionOf(u, f.name)] = pair
+			pairs[others] = pair
 		}
 	}
 	for others, pair := range pairs {
@@ -93,11 +94,16 @@ func (s *sample) pairsFor(measure string, f factor, level string) map[string][2]
 	return pairs
 }
 
-func inBlocksOf(trials, others []*unit) []*unit {
+func blocksOf(trials []*unit) map[int]bool {
 	blocks := map[int]bool{}
-	for _, u := range others {
+	for _, u := range trials {
 		blocks[u.block] = true
 	}
+	return blocks
+}
+
+func inBlocksOf(trials, others []*unit) []*unit {
+	blocks := blocksOf(others)
 	return slices.DeleteFunc(slices.Clone(trials), func(u *unit) bool { return !blocks[u.block] })
 }
 
