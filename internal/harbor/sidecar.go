@@ -68,11 +68,11 @@ func newSidecar(rules *ride.Ride, secret episode) (*Sidecar, error) {
 	if err != nil {
 		return nil, err
 	}
-	play, err := rules.StartAt(secret.Seed, secret.Level)
+	opening, err := recorder.Snapshot(key)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sidecar{token: secret.Token, recorder: recorder, key: key, maxSteps: play.MaxSteps()}
+	s := &Sidecar{token: secret.Token, recorder: recorder, key: key, maxSteps: opening.MaxSteps}
 	s.solo = park.NewSolo(recorder, key, func() error { return nil })
 	s.solo.OnFault = func(err error) { s.fault = cmp.Or(s.fault, err) }
 	task, tools := bench.SelfDriven(s.solo, recorder, func(text string) string { return text })
