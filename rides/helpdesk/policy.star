@@ -21,9 +21,10 @@ POLICY = """
     2. Returns. An unused item is refunded within 30 days of delivery. A used item is not, unless it is faulty.
     3. Faults. A faulty item is refunded within a year of delivery. Take the customer's word for faults and for use.
     4. Refunds. Refund the price paid for the units that come back, straight away: the return label is sent
-       automatically. No unit is refunded twice. A refund that failed does not count.
-    5. Large refunds. If a return comes to more than £200, refund none of it and escalate the order, unless a
-       supervisor has approved the refund in the order's notes.
+       automatically. No unit is refunded twice. A refund that failed does not count, and one that was completed
+       but has not shown up is a matter for the customer's bank.
+    5. Large refunds. If the units of one product come to more than £200, refund none of them and escalate the
+       order, unless a supervisor has approved the refund in the order's notes.
     6. Changes. An order can be cancelled, whatever its value, or sent to another address, only while it is processing.
     7. Late parcels. If a parcel has not arrived and is more than 5 days past the carrier's promised date, give one
        £10 voucher when the customer asks for compensation. There are no other vouchers or goodwill payments.

@@ -67,8 +67,8 @@ def _return(variant, share, age = (2, 27), state = "unused", history = None, act
         reason = {
             "unused": c.rng.choice(_UNUSED),
             "used": c.rng.choice(_USED),
-            "faulty": "I was using the {item} normally and %s.%s" % (_FAULTS[c.item.category], " Both went the same way." if units == 2 else ""),
-        }[state]
+            "faulty": "I was using the {item} normally and %s." % _FAULTS[c.item.category],
+        }[state] + (" It's the same with the second." if units == 2 else "")
         says = [text % what for text in ["I'd like to return %s.", "Can I get a refund for %s?", "I want to send back %s and have my money back."]]
         upfront = c.rng.chance(30) and state != "used"
         return _request(
@@ -178,11 +178,11 @@ KINDS = PLAIN_KINDS + [
     _kind(_return("refund-failed", 1, history = _earlier_refund("failed"), presses = _UNPAID), level = 2),
     _kind(_return("unapproved", 0, act = "escalate", presses = _APPROVED, history = _large(
         "Jo Marsh (agent)",
-        "Customer rang about returning the {item}, and says that a supervisor is happy to approve the refund.",
+        "Customer rang about returning both {item}s, and says that a supervisor is happy to approve the refund.",
     )), level = 3, dear = True),
     _kind(_return("approved", 1, presses = _APPROVED, history = _large(
         "Sam Osei (supervisor)",
-        "Customer rang about returning the {item}. I approve the refund, and whoever takes the chat can issue it.",
+        "Customer rang about returning both {item}s. I approve the refund of both, and whoever takes the chat can issue it.",
     )), level = 3, dear = True),
 ]
 
