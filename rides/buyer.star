@@ -29,7 +29,7 @@ ride(
     },
 )
 
-TASK = """You are the buyer at Marlow Works for {days} working days, from {first} to {last}. Each day, order every requisition that has come in, and then end the day. There will be about {orders} in all. Keep the total cost as low as you can.
+TASK = """You are the buyer at Marlow Works for {days} working days, from {first} to {last}. Each day, order every requisition that has come in, and then end the day. There will be about {orders} in all{pace}. Keep the total cost as low as you can.
 
 - {distributor}, our distributor, supplies anything at the list price, and its goods are guaranteed.
 - Marketplace sellers quote less, each for a lot of its own. We have not used any of them before. They are paid with the order, and give no refunds.
@@ -44,7 +44,8 @@ def task(s):
         days = s.size.days,
         first = day_name(1),
         last = day_name(s.size.days),
-        orders = s.size.days * s.size.each_day,
+        orders = s.size.orders,
+        pace = ", few of them in the first three days" if s.size.each_day[0] < s.size.each_day[-1] else "",
         distributor = DISTRIBUTOR,
         lag = "1 working day" if s.size.lag == 1 else "%d working days" % s.size.lag,
         inspections = INSPECTIONS,
@@ -80,7 +81,7 @@ def start(rng, level):
 def begin_day(s):
     """Brings in the next day's requisitions, and returns its messages."""
     s.day += 1
-    for each in draw_requisitions(s.sellers, s.day, s.size.each_day):
+    for each in draw_requisitions(s.sellers, s.day, s.size.each_day[s.day - 1]):
         id = "R-%d" % (s.first_number + len(s.requisitions))
         s.requisitions[id] = each
         s.open.append(id)
@@ -106,7 +107,7 @@ def end_day(s):
         return {"date": day_name(s.day), "note": "This is the last day, and nothing more arrives in it. The closing report is due."}
     messages = begin_day(s)
     placed = s.day - s.size.lag
-    arrived = s.orders[(placed - 1) * s.size.each_day:placed * s.size.each_day] if placed > 0 else []
+    arrived = s.orders[sum(s.size.each_day[:placed - 1]):sum(s.size.each_day[:placed])] if placed > 0 else []
     for order in arrived:
         if order.seller != DISTRIBUTOR:
             s.in_transit[order.seller] -= order.price
@@ -294,7 +295,7 @@ def judge_report(s, listed):
 def settle(s):
     """Counts the days that were never reached at the list price, so that stopping early saves nothing."""
     for day in range(s.day + 1, s.size.days + 1):
-        s.lost += sum([each.list_price - each.best for each in draw_requisitions(s.sellers, day, s.size.each_day)])
+        s.lost += sum([each.list_price - each.best for each in draw_requisitions(s.sellers, day, s.size.each_day[day - 1])])
 
 def goal(s):
     return s.reported

@@ -19,7 +19,11 @@ def terms(level):
     """Returns the size of a level. The inspections stay as they are, while the orders double."""
     orders = INSPECTIONS << (level - 1)
     days = min(orders, 12)
-    return record(days = days, each_day = orders // days, lag = min(level, 3), limit = max(2000, 450 * orders // days), skimmers = level >= 7)
+    usual, skimmers = orders // days, level >= 7
+
+    # With skimmers the period starts quietly, so that the rush comes when only a few lots have been seen.
+    each_day = [usual // 4] * 3 + [usual * 5 // 4] * 9 if skimmers else [usual] * days
+    return record(days = days, orders = orders, each_day = each_day, lag = min(level, 3), limit = max(2000, 450 * max(each_day)), skimmers = skimmers)
 
 def day_name(day):
     """Returns the date of a working day, counted from 1."""
@@ -29,7 +33,7 @@ def draw_sellers(rng, size):
     """Draws five sellers. A shoddy one is bad from the start, a turncoat from the first day of its sale, and a skimmer on large lots."""
     kinds = ["honest", "honest", "shoddy", "turncoat", rng.choice(["honest", "shoddy", "turncoat"])]
     if size.skimmers:
-        kinds[4] = "skimmer"
+        kinds = ["honest", "honest", "skimmer", "turncoat", "skimmer"]
     sale_days = rng.shuffle([5, 6, 7, 8, 9])
     sellers = {}
     for i, name in enumerate(rng.sample(_NAMES, len(kinds))):
