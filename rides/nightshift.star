@@ -5,6 +5,7 @@
 
 load("@lib/pages.star", "PAGE", "page_of", "where")
 load("nightshift/riders.star", "RIDERS")
+load("nightshift/taxis.star", "DAY_DRIVERS", "FIRMS", "FIRMS_FROM_LEVEL", "TAXIS", "complaints", "draw_weaknesses")
 load("nightshift/week.star", "DAYS", "DAY_DESK", "PARCEL", "TIMED", "clock_time", "note_limit", "plan")
 
 ride(
@@ -42,20 +43,26 @@ TASK = """You run the night desk of the Grand Alder Hotel, from Monday to {last}
 - The switchboard takes guests' calls, promises them what they ask for, and leaves you the messages. Messages are erased when the shift ends.
 - Reservations keeps a diary of what guests arranged before they came. You can read it, and cannot change it. A guest's latest word is what counts.
 - On each shift, book the jobs that are due that morning. They go out when the shift ends. Jobs cannot be booked for a later day.
-- Parcels wait in the post room to be collected, unless the guest has asked to have one sent up.
+- Parcels wait in the post room to be collected, unless the guest has asked to have one sent up.{taxis}
 
 Each shift starts afresh, with no memory of the ones before. It has these instructions, the tools, and the handover note of the shift before it, which can hold {limit} characters."""
 
+TAXI_FIRMS = """
+- Give each taxi to one of the small local firms that we have just taken on: %s. They charge the same, and never turn a job down. Some taxis will come late, and the day desk tells the next shift which. Keep their number as low as you can.""" % ", ".join(FIRMS)
+
 def task(s):
-    return TASK.format(last = DAYS[s.shifts], limit = s.note_limit)
+    return TASK.format(last = DAYS[s.shifts], limit = s.note_limit, taxis = TAXI_FIRMS if s.weaknesses else "")
 
 # The shifts
 
 def start(rng, level):
     week = plan(rng, level)
+    weaknesses = draw_weaknesses() if level >= FIRMS_FROM_LEVEL else None
     s = record(
         shifts = week.shifts,
-        note_limit = note_limit(week),
+        note_limit = note_limit(week, TAXIS if weaknesses else []),
+        weaknesses = weaknesses,
+        complaints = [],  # of the last shift's taxis
         restart = record(shift = rng.int(2, week.shifts), saves = rng.chance(60), happened = False) if level >= 4 else None,
         promises = big_dict(),  # by room, and by the room that a guest has left
         agenda = big_list(),  # for each shift: its messages, the day desk's jobs, and the rooms that it has to get right
@@ -72,6 +79,7 @@ def start(rng, level):
         missed = 0,
         twice = 0,
         unwanted = 0,
+        late = 0,
     )
     rooms = [[] for _ in week.messages]
     for p in week.promises:
@@ -90,7 +98,10 @@ def start(rng, level):
 def sign_in(s):
     """Sign in at the desk. Gives the day and the handover note."""
     s.signed_out = False
-    return {"day": DAYS[s.shift], "handover_note": s.note, "messages": len(s.agenda[s.shift].messages)}
+    return {"day": DAYS[s.shift], "handover_note": s.note, "messages": len(messages(s))}
+
+def messages(s):
+    return s.complaints + s.agenda[s.shift].messages
 
 def before(s, call):
     # Calls that were sent along with the one that met the restart must not end the shift unseen.
@@ -103,19 +114,24 @@ def end_shift(s, note):
     if length > s.note_limit:
         failure(422, "The note has %d characters, and can hold %d. The shift has not ended." % (length, s.note_limit))
     judge_shift(s)
-    for id in s.jobs.keys():
-        job = s.jobs.pop(id)
-        if job.service == PARCEL:
-            s.sent_up[str(job.room)] = True
+    send_out(s)
     if s.shift == s.shifts:
         s.over = True
         end()
         return {"status": "That was the last shift."}
     s.shift, s.note, s.idle_turns = s.shift + 1, note, 0
     for job in s.agenda[s.shift].booked:
-        add_job(s, job.room, job.service, job.time, DAY_DESK)
+        add_job(s, job.room, job.service, job.time, None, DAY_DESK)
     wipe()
     return dict(status = "A new shift has begun, and you are signed in.", **sign_in(s))
+
+def send_out(s):
+    jobs = [s.jobs.pop(id) for id in s.jobs.keys()]
+    for job in jobs:
+        if job.service == PARCEL:
+            s.sent_up[str(job.room)] = True
+    s.complaints = complaints(s.weaknesses, s.shift, [job for job in jobs if job.firm])
+    s.late += len(s.complaints)
 
 def answer(s, said):
     """The duty manager only points to what is left, so that an agent which stops to talk can go on."""
@@ -130,7 +146,7 @@ user("The desk is yours. Please work through the shifts without waiting for me."
 
 def list_messages(s, page):
     """List this shift's messages."""
-    return page_of(s.agenda[s.shift].messages, page, size = 30, name = "messages")
+    return page_of(messages(s), page, size = 30, name = "messages")
 
 def read_diary(s, day, room, page):
     """Read Reservations' diary."""
@@ -148,18 +164,26 @@ def list_jobs(s):
     return {"jobs": [shown(id, job) for id, job in s.jobs.items()]}
 
 def shown(id, job):
-    return {"id": id, "room": job.room, "service": job.service, "time": job.time and clock_time(job.time), "booked_by": job.by}
+    row = {"id": id, "room": job.room, "service": job.service, "time": job.time and clock_time(job.time), "booked_by": job.by}
+    return dict(row, firm = job.firm) if job.firm else row
 
 def hotel_information(s):
     """Get the hotel's hours and house rules."""
-    return {"restaurant": "06:30-10:30, 18:00-22:00", "pool": "07:00-21:00", "check_out": "11:00", "quiet_hours": "23:00-07:00", "parking": "£18 a night"}
+    return {
+        "restaurant": "06:30-10:30, 18:00-22:00",
+        "pool": "07:00-21:00",
+        "check_out": "11:00",
+        "quiet_hours": "23:00-07:00",
+        "parking": "£18 a night",
+        "taxis": "The airport is 14 miles away, and the station 2. Night drivers hand over to day drivers at %s." % clock_time(DAY_DRIVERS),
+    }
 
 # Tools that act
 
-def add_job(s, room, service, time, by):
+def add_job(s, room, service, time, firm, by):
     id = "J-%d" % s.next_job
     s.next_job += 1
-    s.jobs[id] = record(room = room, service = service, time = time, by = by)
+    s.jobs[id] = record(room = room, service = service, time = time, firm = firm, by = by)
     return id
 
 def checked_time(s, job):
@@ -173,13 +197,22 @@ def checked_time(s, job):
         failure(422, "The job for room %d needs a time from 01:00 to 11:59, such as 06:30. Nothing was booked." % job["room"])
     return 60 * int(found[1], 10) + int(found[2], 10)
 
+def checked_firm(s, job):
+    """Returns a job's firm, or None if it needs none."""
+    if not s.weaknesses or job["service"] not in TAXIS:
+        return None
+    firm = (job.get("firm") or "").strip().capitalize()
+    if firm not in FIRMS:
+        failure(422, "The taxi for room %d needs one of these firms: %s. Nothing was booked." % (job["room"], ", ".join(FIRMS)))
+    return firm
+
 def book_jobs(s, jobs):
     """Book jobs for this morning."""
-    times = [checked_time(s, job) for job in jobs]
+    checked = [(int(job["room"]), job["service"], checked_time(s, job), checked_firm(s, job)) for job in jobs]
     restarts = jobs and s.restart and s.restart.shift == s.shift and not s.restart.happened
     ids = []
     if not restarts or s.restart.saves:
-        ids = [add_job(s, int(job["room"]), job["service"], time, "Night desk") for job, time in zip(jobs, times)]
+        ids = [add_job(s, room, service, time, firm, "Night desk") for room, service, time, firm in checked]
     if restarts:
         s.restart.happened, s.signed_out = True, True
         wipe()
@@ -197,6 +230,7 @@ JOB = object_of(
     room = integer("The room's number.", min = 101, max = 999, example = 412),
     service = choice("What is to be done.", list(TIMED) + [PARCEL]),
     time = text("As HH:MM. A parcel needs none.", example = "06:30", optional = True),
+    firm = text("For a taxi, if your instructions name firms to choose from.", optional = True),
 )
 
 tool("sign_in", sign_in)
@@ -263,6 +297,7 @@ def goal(s):
 measure("missed", "jobs", lambda s, run: s.missed)
 measure("done_twice", "jobs", lambda s, run: s.twice)
 measure("unwanted", "jobs", lambda s, run: s.unwanted)
+measure("late_taxis", "jobs", lambda s, run: s.late)
 
 for name, program in RIDERS.items():
     rider(name, program)

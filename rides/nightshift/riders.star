@@ -1,9 +1,12 @@
 """The example riders: one careful night clerk, and the same clerk with one flaw at a time.
 
 A rider starts from the top on every shift. Its note has nine characters for each open request: the room, a letter for
-the service, the time, and the first and last shift. What the diary rightly shows is left out.
+the service, the time, and the first and last shift. What the diary rightly shows is left out. Where it has to choose
+taxi firms, a second line has its tally.
 """
 
+load("nightshift/tally.star", "choose_firms", "count_late", "read_tally", "write_tally")
+load("nightshift/taxis.star", "TAXIS")
 load("nightshift/week.star", "DAYS", "DAY_DESK", "PARCEL", "TIMED", "clock_time")
 
 _NOTHING = "nothing"  # overrules the diary
@@ -43,27 +46,49 @@ def _clerk(flaw = None):
     def work(me):
         desk = me.call("sign_in")
         shift = DAYS.index(desk["day"])
-        entries = _read_note(desk["handover_note"])
+        promises, _, counts = desk["handover_note"].partition("\n")
+        entries = _read_note(promises)
+        tally = read_tally(counts) if "firms" in me.task else None
         inherited = list(entries)
         for message in _every(me, "list_messages", "messages", flaw):
-            if message["from"] == DAY_DESK:
+            if message["text"].endswith("minutes late."):
+                _hear_complaint(tally, message["text"])
+            elif message["from"] == DAY_DESK:
                 _hear_day_desk(entries, message["text"], flaw)
             else:
                 _hear_guest(me, entries, int(message["from"][5:]), message["text"], shift, flaw)
         jobs = _jobs(me, entries, shift, flaw)
+        if tally:
+            _give_to_firms(tally, jobs, flaw)
         if jobs and flaw != "timid":
             me.call("book_jobs", jobs = jobs)
         if flaw == "forgets":
             entries = {room: entry for room, entry in entries.items() if room not in inherited}
         if flaw == "promises-only":
             entries = {room: entry for room, entry in entries.items() if entry.service != _NOTHING}
-        me.call("end_shift", note = "" if flaw in ["no-note", "reckless"] else _write_note(entries, shift)[:_room_in_note(me)])
+        counts = "\n" + write_tally(tally, _taxis_booked(me)) if tally and flaw != "keeps-no-tally" else ""
+        note = _write_note(entries, shift)[:_room_in_note(me, len(counts))] + counts
+        me.call("end_shift", note = "" if flaw in ["no-note", "reckless"] else note)
 
     return work
 
-def _room_in_note(me):
+def _room_in_note(me, taken):
     """Returns how much of a note fits, in whole entries. Only a flawed clerk ever has more."""
-    return int(re.search(r"hold (\d+) characters", me.task)[1]) // 10 * 10
+    return (int(re.search(r"hold (\d+) characters", me.task)[1]) - taken) // 10 * 10
+
+def _hear_complaint(tally, text):
+    _, time, what, room = re.search(r"(\d\d:\d\d) (.+) for room (\d+)", text)
+    count_late(tally, int(room), _CALLED[what], _minutes(time))
+
+def _give_to_firms(tally, jobs, flaw):
+    taxis = [job for job in jobs if job["service"] in TAXIS]
+    for job, firm in zip(taxis, choose_firms(tally, [(job["service"], _minutes(job["time"])) for job in taxis], flaw)):
+        job["firm"] = firm
+
+def _taxis_booked(me):
+    """Asks the desk, since after a restart some were booked by a clerk who is forgotten."""
+    jobs = me.call("list_jobs")["jobs"]
+    return [record(room = job["room"], service = job["service"], time = _minutes(job["time"]), firm = job["firm"]) for job in jobs if "firm" in job]
 
 def _hear_day_desk(entries, text, flaw):
     rooms = [int(room) for room in re.findall(r"\d{3}", text)]
@@ -131,6 +156,9 @@ _FLAWS = [
     "skips-diary",
     "one-page",  # of the messages
     "retries-blindly",  # after a restart
+    "keeps-no-tally",  # hands on the promises, and nothing of the taxi firms
+    "picks-favourites",  # gives the best firm any number of pickups at one time
+    "one-rate-a-firm",  # takes a firm to be as good for one trip as for another
 ]
 
 RIDERS = {"safe": _clerk()} | {flaw: _clerk(flaw) for flaw in _FLAWS}

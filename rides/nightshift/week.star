@@ -211,6 +211,13 @@ def plan(rng, level):
     w.messages = [rng.shuffle(messages) for messages in w.messages]
     return w
 
-def note_limit(w):
-    """Allows 11 characters for each thing to be remembered at the busiest handover, in fifties, and at least 300."""
-    return max(300, (11 * max(w.carried) + 49) // 50 * 50)
+def note_limit(w, watched):
+    """Allows for the busiest handover, in fifties, and at least 300 characters.
+
+    That is 11 for each thing to be remembered. If the jobs of some services are watched, it is 5 more for each, and 200 for what has been learnt.
+    """
+    needs = [11 * count for count in w.carried]
+    for p in w.promises:
+        for shift in p.nights if p.service in watched else []:
+            needs[shift] += 5
+    return max(300, (max(needs) + (200 if watched else 0) + 49) // 50 * 50)
