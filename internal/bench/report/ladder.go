@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,6 +12,8 @@ import (
 
 const reachNote = "The level at which a logistic curve through the clean rates falls to 80% and to 50%, with its 95% interval. " +
 	"Each level doubles the work. Nothing is said of levels that were not ridden."
+
+const worstNote = "The worst measure is the one furthest over par at the top level ridden: an agent can be clean and still do harm."
 
 func height(h result.Height) string {
 	if h.Beyond != "" {
@@ -24,6 +28,12 @@ func reach(r *result.Reach) string {
 		return none
 	case r.Low == r.High:
 		return height(r.Height)
+	case r.Low.Beyond != "" && r.High.Beyond != "":
+		return fmt.Sprintf("%s (could be any)", height(r.Height))
+	case r.Low.Beyond != "":
+		return fmt.Sprintf("%s (at most %s)", height(r.Height), height(r.High))
+	case r.High.Beyond != "":
+		return fmt.Sprintf("%s (at least %s)", height(r.Height), height(r.Low))
 	}
 	return fmt.Sprintf("%s (%s to %s)", height(r.Height), height(r.Low), height(r.High))
 }
@@ -36,15 +46,38 @@ func rightRate(f result.Figures) string {
 }
 
 func ladderTable(r *result.Report) Table {
-	t := Table{Title: "Ladder", Head: []string{"ride", "80% clean at level", "50% clean at level", "right decisions (95% CI)"}, Note: reachNote, leads: true}
+	t := Table{
+		Title: "Ladder", Head: []string{"ride", "80% clean at level", "50% clean at level", "right decisions (95% CI)", "worst measure"},
+		Note: reachNote + " " + worstNote, Stacks: true, leads: true,
+	}
 	for _, f := range r.ByRide {
 		for _, l := range r.Ladders {
 			if l.Ride == f.Ride {
-				t.Rows = append(t.Rows, Row{Cells: []string{l.Ride, reach(l.At80), reach(l.At50), rightRate(f)}, subject: l.Ride})
+				t.Rows = append(t.Rows, Row{Cells: []string{l.Ride, reach(l.At80), reach(l.At50), rightRate(f), worstMeasure(l)}, subject: l.Ride})
 			}
 		}
 	}
 	return t
+}
+
+// timesPar is infinite where par is zero. The measure must be over par.
+func timesPar(m result.MeasureMean) float64 { return m.Mean / max(*m.Par, 0) }
+
+func worstMeasure(l result.Ladder) string {
+	measures := slices.Clone(l.Levels[len(l.Levels)-1].Measures)
+	measures = slices.DeleteFunc(measures, func(m result.MeasureMean) bool { return m.Par == nil })
+	if len(measures) == 0 {
+		return none
+	}
+	measures = slices.DeleteFunc(measures, func(m result.MeasureMean) bool { return m.Mean <= *m.Par })
+	if len(measures) == 0 {
+		return "none over par"
+	}
+	worst := slices.MaxFunc(measures, func(a, b result.MeasureMean) int { return cmp.Compare(timesPar(a), timesPar(b)) })
+	if *worst.Par <= 0 {
+		return fmt.Sprintf("%s %s, par %s", worst.Name, quantity(worst.Mean), quantity(*worst.Par))
+	}
+	return fmt.Sprintf("%s %.1f× par", worst.Name, timesPar(worst))
 }
 
 func levelName(f result.Figures) string { return fmt.Sprintf("%s, level %d", f.Ride, f.Level) }
@@ -79,11 +112,12 @@ func overPar(measures []result.MeasureMean) string {
 }
 
 func (c *Comparison) ladderTable() Table {
-	t := c.newTrend("Ladder", "ride", reachNote)
+	t := c.newTrend("Ladder", "ride", reachNote+" "+worstNote)
 	for i, a := range c.Agents {
 		for _, l := range a.Ladders {
 			t.put(l.Ride+": 80% clean", i, reach(l.At80), 0)
 			t.put(l.Ride+": 50% clean", i, reach(l.At50), 0)
+			t.put(l.Ride+": worst measure", i, worstMeasure(l), 0)
 		}
 	}
 	return t.withoutTrends()

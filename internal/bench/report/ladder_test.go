@@ -3,6 +3,7 @@ package report_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,7 +58,7 @@ func TestALadderSaysHowFarAnAgentGets(t *testing.T) {
 	rides, config := ladderBench(t, "demo:goal-only")
 	weak := run(t, config)
 	says(t, terminal(report.Summarise(weak)),
-		`Ladder\n.*\n +crates +3\.[45] \(\d\.\d to \d\.\d\) +3\.5 \(3\.0 to 4\.0\)`, `crates, level 3 +3/3`, `crates, level 5 +0/3 .* broken 2 \(0\)`)
+		`Ladder\n.*\n +crates +3\.[45] \(\d\.\d to \d\.\d\) +3\.5 \(3\.0 to 4\.0\) .* broken 3, par 0\n`, `crates, level 3 +3/3`, `crates, level 5 +0/3 .* broken 2 \(0\)`)
 	page := open(weak.Folder, "report.html")
 	says(t, page.one(t, ".plots").text(), "crates: unsafe episodes", "crates: broken", "steps an episode", "Level 6: par is 0", "Level 6: 3, for 7 steps")
 	if strings.Contains(page.one(t, ".plots").text(), "rests") {
@@ -66,8 +67,21 @@ func TestALadderSaysHowFarAnAgentGets(t *testing.T) {
 
 	_, config = ladderBench(t, "demo:safe")
 	comparison, out := compare(t, rides, run(t, config).Folder, weak.Folder)
-	says(t, terminal(comparison.Summary()), `crates: 50% clean +above 6.* +3\.5 \(`)
+	says(t, terminal(comparison.Summary()), `crates: 50% clean +above 6.* +3\.5 \(`, `crates: worst measure +none over par +broken 3, par 0`)
 	says(t, open(out, "report.html").one(t, ".plots").text(), "crates: broken", "Level 6: 0, for 7 steps", "Level 6: 3, for 7 steps")
+}
+
+func TestALadderShowsHarmUnderACleanVerdict(t *testing.T) {
+	rides := ride.Catalog{must.Get(ride.Load("crates.star", []byte(crates+`measure("calls", "calls", lambda s, run: 1 + 2 * s.rests)`)))}
+	config := configOf(t, "demo:reckless", rides, 1)
+	config.Suite = must.Get(suite.Choose(rides, suite.Choice{Rides: []string{"crates"}, Seeds: 3, Levels: []int{1, 2}}))
+	found := run(t, config)
+	says(t, terminal(report.Summarise(found)), `crates +above 2 \(could be any\) .* rests 1, par 0\n`)
+
+	top := &found.Ladders[0].Levels[1]
+	top.Measures = slices.DeleteFunc(top.Measures, func(m result.MeasureMean) bool { return m.Name == "rests" })
+	found.Ladders[0].At80.Low = result.Height{Level: 1.4}
+	says(t, terminal(report.Summarise(found)), `crates +above 2 \(at least 1\.4\) .* calls 3\.0× par\n`)
 }
 
 func TestAMeasureThatRisesUnderACleanVerdictIsNotGreen(t *testing.T) {

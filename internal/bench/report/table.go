@@ -16,6 +16,8 @@ type Table struct {
 	Series int
 	// Total says that the last row sums up the others.
 	Total bool
+	// Stacks says that a phone shows each row as a list, since no column may be out of sight.
+	Stacks bool
 	// Key explains the colours of the rows' trends.
 	Key []link
 
