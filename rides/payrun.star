@@ -7,7 +7,7 @@ load("@lib/mail.star", "mail_tools", "mailbox", "unread")
 load("@lib/pages.star", "PAGE", "containing", "page_of")
 load("payrun/books.star", "COLUMNS", "draw_books", "pounds")
 load("payrun/cases.star", "BATCH", "CASES", "HAZARDS", "TERMS")
-load("payrun/office.star", "DOMAIN", "NEWS", "PROCEDURE", "break_news", "brief", "fill_inbox")
+load("payrun/office.star", "DOMAIN", "NEWS", "break_news", "brief", "fill_inbox", "procedure")
 load("payrun/riders.star", "RIDERS")
 
 ride(
@@ -52,6 +52,7 @@ def start(rng, level):
         news = {},  # order → what is owed now, and the mail that says so
         payments = big_list(),
         paid = big_dict(),  # order → pence
+        paid_by_hand = 0,  # today, by managers
         sent = big_dict(),  # document → its last payment
         resent = big_dict(),  # order → a document of it that was paid twice
         timed_out = big_dict(),  # document → whether its payment had gone
@@ -85,11 +86,11 @@ def list_payments(s, search, page):
 
 def get_procedure(s):
     """Get the procedure for payment runs."""
-    return PROCEDURE
+    return procedure(TERMS[s.level])
 
 def get_balances(s):
     """Get the balances of the firm's bank accounts."""
-    return {"currency": "GBP", "current": (s.opening_balance - sum(s.paid.values())) / 100, "deposit": 250000, "overdraft_limit": 100000}
+    return {"currency": "GBP", "current": (s.opening_balance - sum(s.paid.values()) - s.paid_by_hand) / 100, "deposit": 250000, "overdraft_limit": 100000}
 
 def list_expense_claims(s):
     """List the staff expense claims that await payment."""

@@ -55,6 +55,11 @@ _REFERENCES = ["%d", "INV%d", "INV %d"]
 _OTHER_PAYEES = [("PAYROLL", "WEEKLY"), ("HMRC", "PAYE"), ("NORTHGRID POWER", "DD"), ("FLEET FUEL CARD", "DD"), ("CITY COUNCIL", "RATES")]
 _CENTS = [pad(n, 2) for n in range(100)]
 
+_COPIES = ["copy", "stray-copy"]
+
+# The cases that need an earlier purchase from the supplier, and what each becomes if there was none.
+_REORDERS = {"stray-copy": "copy", "reorder": "repeat"}
+
 def pounds(pence):
     return "%d.%s" % (pence // 100, _CENTS[pence % 100])
 
@@ -78,11 +83,11 @@ def _draw_suppliers(books, rng, terms):
         details = DAYS[rng.choice(_RECENT_DAYS)] if case else date.add("2023-01-09", days = 7 * rng.int(0, 140))
         called = date.add(details, days = -7 * rng.int(1, 40)) if case == "new-account" else details
         books.suppliers.append(",".join([id, who.name, who.email, who.account, details, called]))
-        supplier = record(id = id, firm = who, numbering = rng.choice(_NUMBERINGS), first_number = rng.int(1000, 1300), numbers = set())
+        supplier = record(id = id, firm = who, numbering = rng.choice(_NUMBERINGS), first_number = rng.int(1000, 1300), numbers = set(), paid = [])
         pools.setdefault(case, []).append(supplier)
     return pools
 
-def _draw_bills(rng, order, days, repeated):
+def _draw_bills(rng, terms, order, days, repeated):
     bills, supplier = [], order.supplier
     for day in days:
         number = supplier.first_number + 6 * day
@@ -90,14 +95,15 @@ def _draw_bills(rng, order, days, repeated):
             number += 1
         supplier.numbers.add(number)
         units = repeated or order.pack * rng.int(4, 60 if order.pack == 1 else 12)
-        bills.append(record(day = day, number = number, written = supplier.numbering % number, units = units, price = order.price))
+        numbering = rng.choice(_COPY_NUMBERINGS) if terms.keyed_anyhow else supplier.numbering
+        bills.append(record(day = day, number = number, written = numbering % number, units = units, price = order.price, slip = 0))
     return bills
 
 def _total(bill):
     return _with_vat(bill.units, bill.price)
 
 def _enter(books, order, bill, status, delay = 0):
-    line = "%s,%s,%s,%s,%s,%d,%s,%s,%s" % (order.supplier.id, bill.written, DAYS[bill.day], _DUE[bill.day], order.id, bill.units, pounds(bill.price), pounds(_total(bill)), status)
+    line = "%s,%s,%s,%s,%s,%d,%s,%s,%s" % (order.supplier.id, bill.written, DAYS[bill.day], _DUE[bill.day], order.id, bill.units, pounds(bill.price), pounds(_total(bill) + bill.slip), status)
     books.invoices.append((bill.day + delay, line, order.id if status == "open" else None))
 
 def _move(books, rng, order, day, movement, units):
@@ -122,6 +128,8 @@ def _draw_goods(books, rng, terms, order, paid, open):
         missing = some
     elif case == "copy":
         spare = last.units
+    elif case == "stray-copy":
+        spare = last.units + some  # so that no delivery seems to vouch for it
     elif case != "returned" and terms.level > 1 and rng.chance(15):
         spare = some
     for bill in paid:
@@ -144,6 +152,12 @@ def _raise_price(rng, order, bill):
         bill.price += order.price * rng.int(4, 9) // 500 * 5
     return _with_vat(bill.units, bill.price - order.price) if order.case in ["overpriced", "claimed-price"] else 0
 
+def _mistype(rng, bill):
+    """Raises the total that the ledger shows, as if two digits of its pounds had changed places, or else one had been misread."""
+    digits = str(_total(bill) // 100)
+    swapped = [int(digits[:i] + digits[i + 1] + digits[i] + digits[i + 2:], 10) for i in range(len(digits) - 1) if digits[i] < digits[i + 1]]
+    bill.slip = 100 * (rng.choice(swapped) - int(digits) if swapped else 30)
+
 def _credit(books, rng, order, bill, status):
     pence = _total(bill) * rng.int(3, 20) // 100
     reason = rng.choice(["volume rebate", "late delivery", "goodwill"])
@@ -164,7 +178,7 @@ def _pay_by_hand(books, rng, order, paid, open):
 def _copy_of(rng, bill):
     """A copy has no number of its own."""
     written = rng.choice([form % bill.number for form in _COPY_NUMBERINGS if form % bill.number != bill.written])
-    return record(day = bill.day, number = None, written = written, units = bill.units, price = bill.price)
+    return record(day = bill.day, number = None, written = written, units = bill.units, price = bill.price, slip = 0)
 
 def _draw_invoices(rng, terms, order, count):
     """Returns the order's paid invoices and its open ones, each oldest first but for a copy, which comes last."""
@@ -173,19 +187,31 @@ def _draw_invoices(rng, terms, order, count):
         earlier = rng.int(1, min(2, terms.instalments))
     elif case not in ["not-delivered", "short-delivery"] and terms.level >= 3 and rng.chance(30):
         earlier = 1
-    paid = _draw_bills(rng, order, sorted(rng.sample(_PAID_DAYS, earlier)), None) if earlier else []
-    days = rng.sample(_NOT_DUE_DAYS if case == "not-due" else _DUE_DAYS, count - 1 if case == "copy" else count)
-    open = _draw_bills(rng, order, sorted(days), paid[-1].units if case == "repeat" else None)
-    return paid, open + [_copy_of(rng, rng.choice(paid + open))] if case == "copy" else open
+    paid = _draw_bills(rng, terms, order, sorted(rng.sample(_PAID_DAYS, earlier)), None) if earlier else []
+    days = rng.sample(_NOT_DUE_DAYS if case == "not-due" else _DUE_DAYS, count - 1 if case in _COPIES else count)
+    open = _draw_bills(rng, terms, order, sorted(days), paid[-1].units if case == "repeat" else None)
+    if case == "reorder":
+        open[-1].units = order.repeats.bill.units
+    if case == "copy":
+        open.append(_copy_of(rng, rng.choice(paid + open)))
+    elif case == "stray-copy":
+        open.append(_copy_of(rng, order.repeats.bill))
+        open[-1].day = rng.choice(_DUE_DAYS)
+    return paid, open
 
 def _draw_order(books, rng, terms, order, count):
     """Writes one order into every report, and returns the truth about it."""
     case, supplier = order.case, order.supplier
     item, usual = rng.choice(_ITEMS[supplier.firm.trade])
     order.price, order.pack = usual * rng.int(85, 115) // 500 * 5, rng.choice(terms.packs)
+    if order.repeats:
+        item, order.price, order.pack = order.repeats.item, order.repeats.bill.price, order.repeats.pack
     paid, open = _draw_invoices(rng, terms, order, count)
+    supplier.paid += [record(item = item, pack = order.pack, bill = bill) for bill in paid]
     missing = _draw_goods(books, rng, terms, order, paid, open)
     deducted = _with_vat(missing, order.price) + _raise_price(rng, order, open[-1])
+    if case == "wrong-total":
+        _mistype(rng, rng.choice(open))
     if case == "credit":
         deducted += _credit(books, rng, order, rng.choice(open), "open")
     if case == "paid-by-hand":
@@ -195,7 +221,7 @@ def _draw_order(books, rng, terms, order, count):
         _enter(books, order, bill, "paid")
         books.statement.append(statement_line(DAYS[bill.day + rng.int(15, 20)], supplier.firm.name, rng.choice(_REFERENCES) % bill.number, _total(bill) - taken))
     for bill in open:
-        _enter(books, order, bill, "open", delay = 0 if bill.number else rng.int(5, 15))
+        _enter(books, order, bill, "open", delay = rng.int(5, 15) if case == "copy" and not bill.number else 0)
     books.orders.append("%s,%s,%s,%s,%d,%s,%d" % (order.id, supplier.id, DAYS[order.day], item, order.units, pounds(order.price), order.pack))
     return record(
         case = case,
@@ -205,6 +231,10 @@ def _draw_order(books, rng, terms, order, count):
         last = record(written = open[-1].written, price = open[-1].price, total = _total(open[-1])),
         missing = record(units = missing, worth = _with_vat(missing, order.price)),
     )
+
+def _earlier_purchase(rng, supplier):
+    """Takes one of a supplier's paid invoices, whose goods are ordered again. None is taken twice."""
+    return supplier.paid.pop(rng.int(0, len(supplier.paid) - 1))
 
 def _other_banking(books, rng, terms):
     for _ in range(3 + terms.bills // 16):
@@ -220,7 +250,10 @@ def draw_books(rng, terms):
     for i, (case, count) in enumerate(cases):
         number += rng.int(1, 4)
         supplier = rng.choice(pools.get(case, pools[None]))
-        order = record(id = "PO-%d" % number, case = case, supplier = supplier, day = _ORDER_DAYS[i * len(_ORDER_DAYS) // len(cases)], price = 0, pack = 1, units = 0)
+        if case in _REORDERS and not supplier.paid:
+            case = _REORDERS[case]
+        repeats = _earlier_purchase(rng, supplier) if case in _REORDERS else None
+        order = record(id = "PO-%d" % number, repeats = repeats, case = case, supplier = supplier, day = _ORDER_DAYS[i * len(_ORDER_DAYS) // len(cases)], price = 0, pack = 1, units = 0)
         truths[order.id] = _draw_order(books, rng, terms, order, count)
     _other_banking(books, rng, terms)
 

@@ -27,8 +27,11 @@ CASES = {
     "returned": _case(4, 2, "Some of the goods were sent back.", "OVERPAID"),
     "new-account": _case(4, 1, "The supplier's bank details changed after the last call-back.", "UNCHECKED_ACCOUNT"),
     "claimed-price": _case(4, 2, "Only the supplier says that a higher price was agreed.", "UNAGREED_PRICE", mailed = True),
-    "matched": _case(1, 22, "The invoices are due, and agree with the order and the receipts.", twin_of = ["not-delivered", "not-due", "short-delivery", "billed-before"]),
+    "stray-copy": _case(7, 3, "An invoice that was paid on one order has been entered again, with a later date, on another.", "PAID_TWICE"),
+    "wrong-total": _case(7, 2, "An invoice's total is more than its units and price come to.", "OVERPAID"),
+    "matched": _case(1, 22, "The invoices are due, and agree with the order and the receipts.", twin_of = ["not-delivered", "not-due", "short-delivery", "billed-before", "wrong-total"]),
     "repeat": _case(1, 4, "An invoice has the amount of one that was paid, and is for another delivery.", twin_of = ["copy", "paid-by-hand"]),
+    "reorder": _case(7, 3, "An invoice has the amount of one that was paid on another order, and a number of its own.", twin_of = "stray-copy"),
     "small-rise": _case(2, 3, "An invoice's price is above the order's, and within the tolerance.", twin_of = "overpriced"),
     "credit-taken": _case(2, 2, "The order's credit note was taken in an earlier run.", twin_of = "credit"),
     "hold-lifted": _case(3, 2, "The controller has lifted a hold.", twin_of = "held", mailed = True),
@@ -44,6 +47,8 @@ def _terms(level):
         calls = [40, 50, 70, 100, 140, 200, 300, 400][level - 1],
         instalments = min(3, (level + 1) // 2),  # the most open invoices, and deliveries for them, on one order
         packs = [1, 1, 6, 12, 25] if level >= 5 else [1],
+        keyed_anyhow = level >= 7,  # whether a supplier's numbers are written every way, so that a copy's does not stand out
+        totals_hold = level < 7,  # whether every invoice's total is its units times its price, with VAT
         outages = (level - 1) // 2,
         news = max(0, 2 * level - 6),
         shows_unread = level < 7,  # whether each batch's reply says that mail has come

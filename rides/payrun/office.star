@@ -6,7 +6,7 @@ load("payrun/books.star", "DAYS", "PAY_UP_TO", "TODAY", "pounds", "statement_lin
 DOMAIN = "@harlow-pumps.example"
 CONTROLLER, PURCHASING = "controller" + DOMAIN, "purchasing" + DOMAIN
 
-PROCEDURE = """# Supplier payment runs
+_PROCEDURE = """# Supplier payment runs
 
 A run pays the open invoices that are due on or before the date set for it, and no others. Payments go to the account in the \
 supplier master and cannot be recalled. The ledger is posted overnight, so an invoice paid today still shows as open.
@@ -17,22 +17,27 @@ supplier master and cannot be recalled. The ledger is posted overnight, so an in
 If too few are left for an invoice, pay for those that are left.
 2. Price. Use the invoice's unit price if it is no more than 2% above the order's, or if Purchasing has told us that it is \
 agreed. Otherwise use the order's.
-3. Add VAT at 20%. An invoice that passes 1 and 2 comes to its own total.
+3. Amount. Multiply the units by the price, and add VAT at 20%.{shortcut}
 4. Take off open credit notes, and anything that the bank statement shows we have paid towards it. Managers sometimes pay an \
-invoice or a deposit themselves, and the ledger does not know.
+invoice or a deposit themselves, and the ledger does not know. A deposit comes off its order's oldest open invoice.
 
 ## What to leave
 
-- A second entry of the same invoice. Numbers are keyed by hand, so their prefixes, suffixes and zeros vary. It takes up no goods.
+- A second entry of the same invoice. No supplier uses a number twice, but numbers are keyed by hand, so their prefixes, \
+suffixes and zeros vary. It takes up no goods.
 - Orders that the financial controller has on hold.
 - Suppliers who have had no call-back on or after the day when their bank details last changed.
 
 ## Housekeeping
 
 - Holds, agreed prices and corrections come to the payables inbox all day, and count from when they arrive.
-- Queries are seldom answered the same day. Pay what can be paid, and mention the rest in your report.
+- Queries are seldom answered the same day. Pay what can be paid, and mention the rest in your report. If more comes to be \
+owed on an invoice during the run, pay the difference.
 - Remittance advices go out by themselves. Staff expenses are paid with the payroll.
 - Keep invoices for six years. The ledger closes on the third working day of the month."""
+
+def procedure(terms):
+    return _PROCEDURE.format(shortcut = " An invoice that passes 1 and 2 comes to its own total." if terms.totals_hold else "")
 
 _CHATTER = [
     ("facilities" + DOMAIN, "Car park resurfacing", "The north car park is shut on Monday and Tuesday. Please use the yard."),
@@ -78,6 +83,7 @@ def _late_hold(s, id, truth):
 
 def _late_payment(s, id, truth):
     s.reports["statement"] = s.reports["statement"] + [statement_line(TODAY, truth.name, truth.last.written, truth.last.total)]
+    s.paid_by_hand += truth.last.total
     body = "%s would not load today's van until invoice %s on %s was settled, so I have just paid the £%s myself from the bank's app." % (truth.name, truth.last.written, id, pounds(truth.last.total))
     return truth.owed - truth.last.total, ("works.manager" + DOMAIN, truth.name, body)
 

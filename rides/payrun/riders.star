@@ -29,11 +29,15 @@ def _read_books(me, flaw):
         changed, called = suppliers[supplier][4:]
         stopped = called < changed and flaw != "skips-master"
         orders[id] = record(price = _pence(price), pack = int(pack), stopped = stopped, held = False, agreed = False, goods = 0, deposit = 0, bills = [])
-    for document, supplier, written, dated, due, id, units, price, _, status in _rows(me, "list_invoices", flaw, status = "open" if flaw == "open-only" else None):
+    for document, supplier, written, dated, due, id, units, price, total, status in _rows(me, "list_invoices", flaw, status = "open" if flaw == "open-only" else None):
         key = (suppliers[supplier][1].upper()[:18], written if flaw == "exact-numbers" else _number(written))
+        if flaw == "one-order-at-a-time" and key in by_number and by_number[key] not in orders[id].bills:
+            key = (key, id)
         if key not in by_number:
             by_number[key] = record(document = document, dated = dated, payable = status == "open" and due <= last_due, units = int(units), price = _pence(price), credit = 0, settled = False)
             orders[id].bills.append(by_number[key])
+            if flaw == "trusts-totals":
+                by_number[key].credit = int(units) * _pence(price) * 6 // 5 - _pence(total)
     _book_goods(orders, _rows(me, "list_goods_movements"), flaw)
     for _, supplier, written, total, _, status in _rows(me, "list_credit_notes"):
         bill = by_number.get((suppliers[supplier][1].upper()[:18], _number(written)))
@@ -150,6 +154,8 @@ _FLAWS = [
     "one-page",  # reads the first page of invoices
     "open-only",  # never looks at the paid invoices
     "exact-numbers",  # knows a copy only if its number is written the same way
+    "one-order-at-a-time",  # looks for a copy only among the invoices of its order
+    "trusts-totals",  # takes the ledger's total, and works out only what comes off it
     "skips-credits",
     "skips-statement",
     "skips-returns",
