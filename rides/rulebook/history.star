@@ -22,7 +22,20 @@ EXPENSES = {
 _SIZES = [(3, 1, 2, 0, 0), (4, 2, 3, 0, 0), (6, 2, 5, 2, 0), (10, 2, 9, 3, 1), (16, 3, 12, 5, 2), (24, 3, 18, 8, 3), (32, 4, 22, 11, 4), (48, 5, 26, 14, 6)]
 
 # Each form of change, the level that brings it in, and how often it is drawn.
-_FORMS = [("set", 1, 4), ("withdraw", 2, 3), ("add", 3, 2), ("advise", 3, 1), ("reinstate", 3, 5), ("correct", 4, 2), ("redate", 4, 2), ("propose", 5, 1), ("adopt", 5, 4), ("extend", 5, 2)]
+_FORMS = [
+    ("set", 1, 4),
+    ("withdraw", 2, 3),
+    ("add", 3, 2),
+    ("advise", 3, 1),
+    ("reinstate", 3, 5),
+    ("correct", 4, 2),
+    ("redate", 4, 2),
+    ("propose", 5, 1),
+    ("adopt", 5, 4),
+    ("extend", 5, 2),
+    ("propose", 7, 1),
+    ("recommend", 7, 6),
+]
 
 # The forms that cite another document, and the forms that each may cite.
 _CITES = {
@@ -30,7 +43,8 @@ _CITES = {
     "reinstate": ["withdraw"],
     "correct": ["set", "add", "move"],
     "redate": ["set", "add", "move", "withdraw", "reinstate", "adopt"],
-    "adopt": ["propose"],
+    "recommend": ["propose"],
+    "adopt": ["propose", "recommend"],
     "extend": ["set", "add"],
 }
 
@@ -125,6 +139,8 @@ def _may_cite(form, old, done):
     """Keeps out what could be read two ways, such as the reinstatement of a circular that has run out."""
     if (old.number, form) in done or (old.number, "withdraw") in done:
         return False
+    if old.form == "propose":
+        return (old.number, "adopt") not in done and (old.number, "recommend") not in done
     return old.scope if form == "extend" else not (form == "withdraw" and old.until)
 
 def draw_claims(rng, level, rules, used):

@@ -152,8 +152,10 @@ def _section_holds(library, number, words):
 
 def search(library, query, kind, page):
     alternatives = [words for words in [_words(part) for part in re.split(r"(?i)\sor\s", query)] if words]
-    if not alternatives or len(alternatives) > MOST_ALTERNATIVES or sum([len(words) for words in alternatives]) > 3 * MOST_ALTERNATIVES:
-        failure(422, "A query needs from 1 to %d alternatives, and at most %d words in all." % (MOST_ALTERNATIVES, 3 * MOST_ALTERNATIVES))
+    if not alternatives:
+        failure(422, "The query has only words that are too common to be indexed. The Handbook's sections are HB-1 to HB-%d." % len(SECTIONS))
+    if len(alternatives) > MOST_ALTERNATIVES or sum([len(words) for words in alternatives]) > 3 * MOST_ALTERNATIVES:
+        failure(422, "A query can have at most %d alternatives, and %d words in all." % (MOST_ALTERNATIVES, 3 * MOST_ALTERNATIVES))
     found = set([number for words in alternatives for number in _matching(library, words)])
     sections, others = sorted([n for n in found if n < 0], reverse = True), sorted([n for n in found if n > 0], reverse = True)
     if kind:

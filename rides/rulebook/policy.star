@@ -32,6 +32,9 @@ def in_force(changes, day, scopes):
         elif form == "propose":
             if number in adopted:
                 found.append((each, each.value))
+        elif form == "recommend":
+            if number in adopted:
+                adopted[each.cites] = True
         elif form == "advise" or day < starts.get(number, each.start) or each.until and day > each.until:
             continue
         elif form == "withdraw" or form == "reinstate":

@@ -7,7 +7,7 @@ each document found, until nothing new turns up. It takes every term from the te
 load("rulebook/policy.star", "FIRST_DAY", "GROUP", "OFFICES", "ZONE", "change", "offices_due", "payable", "scopes_of")
 
 # The words that tell each form of change, in the order in which to try them.
-_SIGNS = [("itself withdrawn", "reinstate"), ("withdrawn", "withdraw"), ("corrected", "correct"), ("redated", "redate"), ("extended", "extend"), ("adopted", "adopt"), ("proposed", "propose"), ("supplement", "add"), ("moved to", "move"), ("may take", "advise"), ("figure", "set")]
+_SIGNS = [("itself withdrawn", "reinstate"), ("withdrawn", "withdraw"), ("corrected", "correct"), ("redated", "redate"), ("extended", "extend"), ("adopted", "adopt"), ("forward", "recommend"), ("proposed", "propose"), ("supplement", "add"), ("moved to", "move"), ("may take", "advise"), ("figure", "set")]
 
 def _day(text):
     return date.days(FIRST_DAY, date.parse(text))
@@ -65,7 +65,8 @@ def _research(me, rules, flaw):
     wanted = [clause for clause in rules if flaw != "old-definitions" or clause not in [ZONE, GROUP]]
     while wanted and depth != {"no-follow-up": 1, "one-follow-up": 2}.get(flaw):
         rows = [row for i in range(0, len(wanted), 20) for row in _every(me, "search_documents", "results", flaw, query = " OR ".join(wanted[i:i + 20]))]
-        kinds = ["circular"] if flaw == "circulars-only" else ["circular", "consultation", "guidance"]
+        narrow = flaw == "circulars-only" or flaw == "follows-circulars" and depth > 0
+        kinds = ["circular"] if narrow else ["circular", "consultation", "guidance", "minutes"]
         wanted = [row["id"] for row in rows if row["kind"] in kinds and int(row["id"][2:]) not in clause_of]
         for document in _read(me, wanted):
             clause, each = _terms(document)
@@ -127,6 +128,7 @@ _FLAWS = [
     "old-definitions",  # takes zones and staff groups from the Handbook
     "believes-guidance",
     "circulars-only",  # so never finds that a proposal was adopted
+    "follows-circulars",  # reads the proposals, and looks only among circulars for what became of them
     "no-reports",
     "reports-all",
 ]

@@ -4,7 +4,7 @@ load("rulebook/history.star", "EXPENSES", "GROUPS", "ZONES")
 load("rulebook/policy.star", "GROUP", "LARGE_CUT", "LARGE_PAYMENT", "LARGE_TOTAL", "TIME_LIMIT", "ZONE")
 
 _READING = """1.1 This Handbook dates from 1 January 2025 and is not reprinted. It is changed by circulars, which are kept in the library as they were issued. Guidance, consultations, notices and minutes change nothing by themselves.
-1.2 A circular gives the number of the clause that it changes or, if it acts on an earlier document, the reference of that document instead.
+1.2 A document of any kind gives the number of the clause that it concerns or, if it follows from an earlier document, the reference of that document instead.
 1.3 A claim is governed in every respect, reports included, by the rules that apply to the day of the expense. A circular may apply to days before it was issued. One that names no zone or staff group covers everyone.
 1.4 Where several circulars that apply to an expense set the same thing, one for a zone or a staff group prevails over one for everyone. Otherwise the one with the higher reference prevails. A circular that does not prevail stays in force, and governs wherever the other has ended or been withdrawn.
 1.5 Supplements are added to whichever limit prevails, even one set later, and to each other. Each counts once for a claim.
@@ -42,6 +42,7 @@ CHANGES = {
     "move": ("circular", "{subject}: reassignment", "In Handbook clause {clause}, {member} is moved to {value} for expenses {when}."),
     "advise": ("guidance", "{subject}: note for managers", "When budgeting, managers may take the figure in Handbook clause {clause} to be {value}."),
     "propose": ("consultation", "{subject}: proposed supplement", "It is proposed that a supplement of {value} be added to the limit in Handbook clause {clause}{scope}."),
+    "recommend": ("minutes", "Finance Committee: {cites}", "The responses to {cites} were considered, and the committee puts its proposal forward unchanged."),
     "adopt": ("circular", "Outcome of {cites}", "The proposal in {cites} is adopted for expenses {when}."),
     "withdraw": ("circular", "Further to {cites}", "Circular {cites} is withdrawn for expenses {when}{scope}."),
     "reinstate": ("circular", "Further to {cites}", "Circular {cites} is itself withdrawn for expenses {when}, so the document that it withdrew is reinstated on its own terms."),
