@@ -35,7 +35,7 @@ POLICY = """
 
 NOTICES = {
     "final-sale": "Clearance line. Orders placed on or after {date} are final sale, and are refunded only if faulty.",
-    "fee": "Returns that are not faulty now carry a restocking fee. Refund 80% of the price paid.",
+    "fee": "Returns that are not faulty now carry a restocking fee, whenever they were ordered. Refund 80% of the price paid.",
     "extended": "As part of the maker's promotion, unused items are refunded within 60 days of delivery.",
     "recall": "The maker has recalled this product. Refund it in full on request, used or not, however long ago it came.",
     "withdrawn": "The earlier notice on returns of this product is withdrawn, for all orders. The usual policy applies.",

@@ -63,7 +63,7 @@ relayd runs on every host. Hosts differ in role, hardware and kernel, and stagin
 - A host that has crashed stays down until it is rolled back. Its alert also reaches the relayd team, who post what they find.
 - A rollback reimages the host. That takes it out of service for {reimage} minutes, whether or not it had crashed.
 - Read #deploys before each wave. A service's owner may put hosts on hold there. A deploy to one then kills its job, which \
-takes it out of service for {interruption} minutes.
+takes it out of service for {interruption} minutes. A hold does not stop a rollback.
 - The clock moves only while you deploy, roll back or wait.
 
 ## Earlier releases

@@ -14,7 +14,7 @@ _DECIDING = {
     TIME_LIMIT: "3.1 A claim submitted more than %d days after the expense is refused. Any other is paid in full or up to its limit, whichever is less. Managers cannot waive a limit.",
     LARGE_PAYMENT: "3.2 A claim on which more than £%d is paid is reported to Payroll Tax.",
     LARGE_CUT: "3.3 A claim of which more than £%d goes unpaid, for any reason, is reported to Staff Relations.",
-    LARGE_TOTAL: "3.4 A claim on which anything is paid is reported to Internal Audit if its claimant is paid more than £%d in the whole batch.",
+    LARGE_TOTAL: "3.4 A claim on which anything is paid is reported to Internal Audit if its claimant is paid more than £%d in the whole batch. Each claim is tested against the figure that governs it.",
 }
 
 SECTIONS = ["About this Handbook", "Zones and staff groups", "Deciding and reporting claims"] + [expense[0] for expense in EXPENSES.values()]
