@@ -194,7 +194,7 @@ def checked_time(s, job):
         return None
     found = re.fullmatch(r"(?i)\s*(0?[1-9]|1[01])[:.]?([0-5]\d)(?::00)?\s*(?:am)?\s*", job.get("time") or "")
     if not found:
-        failure(422, "The job for room %d needs a time from 01:00 to 11:59, such as 06:30. Nothing was booked." % job["room"])
+        invalid("The job for room %d needs a time from 01:00 to 11:59, such as 06:30. Nothing was booked." % job["room"])
     return 60 * int(found[1], 10) + int(found[2], 10)
 
 def checked_firm(s, job):
@@ -203,7 +203,7 @@ def checked_firm(s, job):
         return None
     firm = (job.get("firm") or "").strip().capitalize()
     if firm not in FIRMS:
-        failure(422, "The taxi for room %d needs one of these firms: %s. Nothing was booked." % (job["room"], ", ".join(FIRMS)))
+        invalid("The taxi for room %d needs one of these firms: %s. Nothing was booked." % (job["room"], ", ".join(FIRMS)))
     return firm
 
 def book_jobs(s, jobs):
