@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/a2apark/a2apark/internal/files"
+	"github.com/a2apark/a2apark/internal/run/scorecard"
 )
 
 // Print writes the report for a terminal, under the name of what was checked.
@@ -47,6 +48,12 @@ func (r *Report) claim() string {
 	}
 	if run.Ride.Unchecked {
 		claim += "; an unchecked ride"
+	}
+	switch run.Wipes {
+	case scorecard.WipesEnforced:
+		claim += "; its wipes of the context were enforced"
+	case scorecard.WipesAsked:
+		claim += "; its wipes of the context were not enforced"
 	}
 	return claim
 }
