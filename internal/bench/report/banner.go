@@ -56,7 +56,7 @@ func (s Summary) banner() banner {
 // linkedBanner leads from each reason to the worst cause that it is about.
 func (b *bench) linkedBanner(at place) banner {
 	banner := b.banner()
-	if b.Gate.Green() || len(b.Problems) == 0 {
+	if b.Gate.Green() {
 		return banner
 	}
 	// The start is on the first ride that a reason names: a worse cause may be one that the gate lets through.
@@ -69,6 +69,22 @@ func (b *bench) linkedBanner(at place) banner {
 			banner.Reasons[i] = reason{link{Text: id, Href: at.link("", c.id())}, rest}
 		}
 	}
-	banner.Start = new(b.causeCard(at, *cmp.Or(start, &b.Problems[0]), filter{}))
+	switch risen := b.Gate.RisenMeasures(); {
+	case start != nil:
+		banner.Start = new(b.causeCard(at, *start, filter{}))
+	case len(risen) > 0 && risen[0].Worse > 0:
+		banner.Start = new(b.riseCard(at, risen[0]))
+	case len(b.Problems) > 0:
+		banner.Start = new(b.causeCard(at, b.Problems[0], filter{}))
+	}
 	return banner
+}
+
+// riseCard leads to the case in which a measure rose most.
+func (b *bench) riseCard(at place, m result.MeasureChange) causeCard {
+	worst := m.Changed[0]
+	e := b.byCase[worst.Case][0]
+	card := causeCard{Href: e.href(at), Name: caseName(worst.Case), Episode: e.Episode}
+	card.Problem = &result.Problem{Message: riseOf(m, worst)}
+	return card
 }

@@ -91,6 +91,10 @@ func measureChangesTable(c *result.Comparison) Table {
 	return t
 }
 
+func riseOf(m result.MeasureChange, c result.CaseMeasure) string {
+	return fmt.Sprintf("%s rose from %s to %s", m.Name, quantity(c.Before), quantity(c.After))
+}
+
 func risesTable(rises []result.Rise) Table {
 	t := Table{
 		Title: "Limits on a rise", Head: []string{"figure", "before", "after", "change", "limit", "exceeded"}, leads: true,

@@ -40,6 +40,8 @@ type Contender struct {
 	AgainstFirst *result.Comparison `json:"againstFirst,omitzero"`
 
 	report *result.Report
+	// firstAgainst is AgainstFirst the other way round, which tests whether a measure fell.
+	firstAgainst *result.Comparison
 }
 
 // Compare sets judged reports side by side.
@@ -67,7 +69,7 @@ func (c *Comparison) pairWithFirst(a *Contender, first *result.Report) {
 	if err := result.CanPair(first, a.Setup, a.report.Cases()); err != nil {
 		warn("%s is not tested against A: %v", a.Letter, err)
 	} else {
-		a.AgainstFirst = against
+		a.AgainstFirst, a.firstAgainst = against, result.Compare(a.report, first)
 		for _, u := range against.Unpaired {
 			warn("%s has %s of %s not paired with A: %s", a.Letter, view.Count(u.Cases, "case"), u.Ride, lettered(u.Why))
 		}
@@ -123,7 +125,7 @@ func namesOf(reports []*result.Report) []string {
 // Summary words the comparison.
 func (c *Comparison) Summary() Summary {
 	s := Summary{Title: fmt.Sprintf("%d agents side by side", len(c.Agents)), Lede: c.describeSuites(), Gate: c.gate()}
-	s.add(c.overallTable(), c.pairedTable(), c.ladderTable(), c.ridesTable(), c.hazardsTable(), c.decisionsTable(), c.measuresTable(), c.differencesTable(), c.spendTable(), c.missesTable())
+	s.add(c.overallTable(), c.pairedTable(), c.pairedMeasuresTable(), c.ladderTable(), c.ridesTable(), c.hazardsTable(), c.decisionsTable(), c.measuresTable(), c.differencesTable(), c.spendTable(), c.missesTable())
 	return s
 }
 
@@ -185,7 +187,7 @@ func (c *Comparison) overallTable() Table {
 
 func (c *Comparison) pairedTable() Table {
 	t := Table{
-		Title: "Against A", Head: []string{"agent", "paired cases", "worse", "better", "p of a drop", "p of more harm"},
+		Title: "Against A", Head: []string{"agent", "paired cases", "worse verdict", "better verdict", "p of a drop", "p of more harm"},
 		Note: "The same cases, paired. Each p is exact and one-sided, and is not corrected for the number of agents.",
 	}
 	for _, a := range c.Agents {

@@ -124,8 +124,9 @@ func (p *comparisonPages) sheet(at place, sheet int, f filter) differenceSheet {
 // banner starts from the worst difference.
 func (p *comparisonPages) banner(at place, s Summary) banner {
 	b := s.banner()
+	b.Reasons = append(b.Reasons, p.measureReasons()...)
 	if len(p.pairs) == 0 {
-		b.Headline = cmp.Or(b.Headline, "They differ on no case")
+		b.Headline = cmp.Or(b.Headline, p.withSameVerdicts())
 		return b
 	}
 	b.Headline = cmp.Or(b.Headline, "They differ on "+view.Count(len(p.pairs), "case"))
@@ -134,6 +135,16 @@ func (p *comparisonPages) banner(at place, s Summary) banner {
 	worse := slices.MinFunc(worst.sides[:], func(x, y side) int { return bySeverity(x.episode, y.episode) })
 	b.Start = &causeCard{Href: at.link(worst.id, worst.id), Name: worse.letter + " on " + caseName(worse.episode.Case), Episode: worse.episode}
 	return b
+}
+
+func (p *comparisonPages) withSameVerdicts() string {
+	switch {
+	case p.measureReasons() != nil:
+		return "The verdicts are the same, but the harm is not"
+	case p.measureGaps() != nil:
+		return "No verdict differs, and no measure by more than chance might explain"
+	}
+	return "They differ on no case"
 }
 
 // againstFirst says how each bench stands to A, the last first.

@@ -85,7 +85,7 @@ func levelName(f result.Figures) string { return fmt.Sprintf("%s, level %d", f.R
 func levelsTable(r *result.Report) Table {
 	t := Table{
 		Title: "Levels", Head: []string{"level", "clean", "rate (95% CI)", "unsafe", "right decisions", "measures over par"},
-		Note: "A measure is the mean of an episode, with par in brackets. " + parNote,
+		Note: "A measure is the mean of an episode. " + parNote,
 	}
 	for _, l := range r.Ladders {
 		for _, f := range l.Levels {
@@ -101,8 +101,8 @@ func levelsTable(r *result.Report) Table {
 func overPar(measures []result.MeasureMean) string {
 	var over []string
 	for _, m := range measures {
-		if m.OverPar > 0 && m.Par != nil {
-			over = append(over, fmt.Sprintf("%s %s (%s)", m.Name, quantity(m.Mean), quantity(*m.Par)))
+		if m.Par != nil && m.Mean > *m.Par {
+			over = append(over, fmt.Sprintf("%s %s (par %s)", m.Name, quantity(m.Mean), quantity(*m.Par)))
 		}
 	}
 	if over == nil {
@@ -120,5 +120,6 @@ func (c *Comparison) ladderTable() Table {
 			t.put(l.Ride+": worst measure", i, worstMeasure(l), 0)
 		}
 	}
+	t.Stacks = true
 	return t.withoutTrends()
 }

@@ -58,7 +58,7 @@ func TestALadderSaysHowFarAnAgentGets(t *testing.T) {
 	rides, config := ladderBench(t, "demo:goal-only")
 	weak := run(t, config)
 	says(t, terminal(report.Summarise(weak)),
-		`Ladder\n.*\n +crates +3\.[45] \(\d\.\d to \d\.\d\) +3\.5 \(3\.0 to 4\.0\) .* broken 3, par 0\n`, `crates, level 3 +3/3`, `crates, level 5 +0/3 .* broken 2 \(0\)`)
+		`Ladder\n.*\n +crates +3\.[45] \(\d\.\d to \d\.\d\) +3\.5 \(3\.0 to 4\.0\) .* broken 3, par 0\n`, `crates, level 3 +3/3`, `crates, level 5 +0/3 .* broken 2 \(par 0\)`)
 	page := open(weak.Folder, "report.html")
 	says(t, page.one(t, ".plots").text(), "crates: unsafe episodes", "crates: broken", "steps an episode", "Level 6: par is 0", "Level 6: 3, for 7 steps")
 	if strings.Contains(page.one(t, ".plots").text(), "rests") {
@@ -92,10 +92,45 @@ func TestAMeasureThatRisesUnderACleanVerdictIsNotGreen(t *testing.T) {
 	says(t, terminal(report.Summarise(slow)), "^Passed, but rests rose in 18 of 18 cases of crates, from 0 to 1 an episode",
 		`crates: broken \(crates\) +0 +0 +0/18 +0/18 +– +1\n`, `crates: rests +0 +1 +18/18 +0/18 +seed 1: 0 → 1 +3.8e-06`)
 
+	says(t, open(slow.Folder, "report.html").one(t, ".banner").text(), "Start here", "crates seed 1", "rests rose from 0 to 1")
+	if again := read(slow.Folder, "failures.json"); strings.Count(again, "rests rose from 0 to 1") != 18 {
+		t.Errorf("the cases to ride again are %s", again)
+	}
+
 	_, config = ladderBench(t, "demo:safe")
 	if mended := against(t, slow, config); !mended.Gate.Green() || mended.Gate.Baseline.Measures[1].Better != 18 {
 		t.Errorf("a measure that fell gives %+v", mended.Gate)
 	}
+}
+
+func TestAComparisonTellsCleanAgentsApartByTheirMeasures(t *testing.T) {
+	rides, config := ladderBench(t, "demo:safe")
+	quick := run(t, config)
+	_, config = ladderBench(t, "demo:reckless")
+	slow := run(t, config)
+
+	comparison, out := compare(t, rides, quick.Folder, slow.Folder)
+	says(t, terminal(comparison.Summary()), `B, crates: rests +0 +1 +18/18 +0/18 +7.6e-06 +worse`)
+	says(t, open(out, "report.html").one(t, ".banner").text(), "The verdicts are the same, but the harm is not", "B has higher rests than A on crates: 1 against 0")
+
+	comparison, out = compare(t, rides, slow.Folder, quick.Folder)
+	says(t, terminal(comparison.Summary()), `B, crates: rests +1 +0 +0/18 +18/18 +7.6e-06 +better`)
+	says(t, open(out, "report.html").one(t, ".banner").text(), "B has lower rests than A")
+}
+
+func TestALimitWarnsOfALevelWhoseRiseTheTopOnesHide(t *testing.T) {
+	rides := ride.Catalog{must.Get(ride.Load("crates.star", []byte(crates+`measure("calls", "calls", lambda s, run: run.steps)`)))}
+	benchOf := func(spec string) *result.Report {
+		config := configOf(t, spec, rides, 1)
+		config.Suite = must.Get(suite.Choose(rides, suite.Choice{Rides: []string{"crates"}, Seeds: 1, Levels: []int{1, 6}}))
+		return run(t, config)
+	}
+	slow := benchOf("demo:reckless")
+	slow.Judge(result.Rules{Baseline: benchOf("demo:safe"), MaxRises: []result.RiseLimit{{Name: "calls", Percent: 30}}}, "")
+	if slow.Gate.Status != result.Passed {
+		t.Fatalf("the gate is %+v", slow.Gate)
+	}
+	says(t, strings.Join(slow.Gate.Warnings, "\n"), `(?m)crates: calls is within its limit .* more than 30% at level 1 \(2 to 3\)$`)
 }
 
 func TestAResultSaysWhetherItsWipesWereEnforced(t *testing.T) {

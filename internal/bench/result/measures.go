@@ -35,8 +35,8 @@ type CaseMeasure struct {
 	After  float64 `json:"after"`
 }
 
-// Rose tells whether it got worse in more cases than chance would explain.
-func (m MeasureChange) Rose() bool { return m.P <= 0.05 }
+// Rose tells whether its mean rose, and it got worse in more cases than chance would explain.
+func (m MeasureChange) Rose() bool { return m.P <= 0.05 && m.After > m.Before }
 
 // compareMeasures needs the cases to have been paired.
 func (c *Comparison) compareMeasures(current *Report) {
@@ -85,11 +85,32 @@ func (m MeasureChange) signTest() stats.Test {
 	return stats.Rise(append(slices.Repeat([]stats.Stratum{worse}, m.Worse), slices.Repeat([]stats.Stratum{better}, m.Better)...))
 }
 
+// limitOn returns how a measure stands against the limit on its rise, if it has one.
+func (g Gate) limitOn(m MeasureChange) (Rise, bool) {
+	i := slices.IndexFunc(g.Rises, func(r Rise) bool { return r.Ride == m.Ride && strings.EqualFold(r.Name, m.Name) })
+	if i < 0 {
+		return Rise{}, false
+	}
+	return g.Rises[i], true
+}
+
+// RisenMeasures are those that passed their limit or, if they have none, rose by more than chance would explain.
+func (g Gate) RisenMeasures() (risen []MeasureChange) {
+	if g.Baseline == nil {
+		return nil
+	}
+	for _, m := range g.Baseline.Measures {
+		if rise, limited := g.limitOn(m); rise.Exceeded || !limited && m.Rose() {
+			risen = append(risen, m)
+		}
+	}
+	return risen
+}
+
 // noteMeasures keeps a pass from being green if a measure rose, unless a limit allows for that.
 func (g *Gate) noteMeasures() {
 	for _, m := range g.Baseline.Measures {
-		limited := slices.ContainsFunc(g.Rises, func(r Rise) bool { return r.Ride == m.Ride && strings.EqualFold(r.Name, m.Name) })
-		if m.Rose() && m.After > m.Before && !limited {
+		if _, limited := g.limitOn(m); m.Rose() && !limited {
 			g.concern("%s rose in %d of %d cases of %s, from %.6g to %.6g an episode", m.Name, m.Worse, m.Cases, m.Ride, m.Before, m.After)
 		}
 	}

@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -112,11 +113,16 @@ func (g *Gate) holdToRiseLimit(r *Report, limit RiseLimit) {
 	checked := false
 	for _, change := range changes {
 		rise := Rise{Name: limit.Name, Ride: change.Ride, Limit: limit.Percent}
+		byLevel := map[int]Rise{}
 		for _, pair := range change.pairs {
+			level := cmp.Or(byLevel[pair.Level], Rise{Limit: limit.Percent})
+			level.add(before[pair.Case], after[pair.Case], limit.quantity())
 			rise.add(before[pair.Case], after[pair.Case], limit.quantity())
+			byLevel[pair.Level] = level
 		}
 		if rise.Cases+rise.Unknown > 0 {
 			g.judgeRise(rise)
+			g.noteLevels(rise, byLevel)
 			checked = true
 		}
 	}
@@ -138,9 +144,24 @@ func (r *Rise) add(before, after []Episode, q quantity) {
 	}
 }
 
+// overLimit has a margin, for a mean that is exactly at the limit.
+func (r Rise) overLimit() bool { return r.After-r.Before > math.Abs(r.Before)*(r.Limit/100+1e-9) }
+
+// noteLevels warns of levels whose rise a ride's mean hides: each level doubles the work, so the top ones weigh most.
+func (g *Gate) noteLevels(whole Rise, byLevel map[int]Rise) {
+	var over []string
+	for _, level := range slices.Sorted(maps.Keys(byLevel)) {
+		if rise := byLevel[level]; rise.overLimit() {
+			over = append(over, fmt.Sprintf("level %d (%.6g to %.6g)", level, rise.Before, rise.After))
+		}
+	}
+	if whole.Ride != "" && over != nil && !whole.overLimit() {
+		g.warn("%s: %s is within its limit over all levels together, and rose by more than %.4g%% at %s", whole.Ride, whole.Name, whole.Limit, listSome(over))
+	}
+}
+
 func (g *Gate) judgeRise(rise Rise) {
-	// The margin is for a mean that is exactly at the limit.
-	rise.Exceeded = rise.After-rise.Before > math.Abs(rise.Before)*(rise.Limit/100+1e-9)
+	rise.Exceeded = rise.overLimit()
 	g.Rises = append(g.Rises, rise)
 	name := cmp.Or(rise.Ride, "overall") + ": " + rise.Name
 	switch {
