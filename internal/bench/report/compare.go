@@ -40,8 +40,6 @@ type Contender struct {
 	AgainstFirst *result.Comparison `json:"againstFirst,omitzero"`
 
 	report *result.Report
-	// firstAgainst is AgainstFirst the other way round, which tests whether a measure fell.
-	firstAgainst *result.Comparison
 }
 
 // Compare sets judged reports side by side.
@@ -69,7 +67,7 @@ func (c *Comparison) pairWithFirst(a *Contender, first *result.Report) {
 	if err := result.CanPair(first, a.Setup, a.report.Cases()); err != nil {
 		warn("%s is not tested against A: %v", a.Letter, err)
 	} else {
-		a.AgainstFirst, a.firstAgainst = against, result.Compare(a.report, first)
+		a.AgainstFirst = against
 		for _, u := range against.Unpaired {
 			warn("%s has %s of %s not paired with A: %s", a.Letter, view.Count(u.Cases, "case"), u.Ride, lettered(u.Why))
 		}

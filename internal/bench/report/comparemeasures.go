@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/a2apark/a2apark/internal/bench/result"
 )
@@ -21,16 +20,15 @@ func (c *Comparison) measureGaps() (gaps []measureGap) {
 		if a.AgainstFirst == nil {
 			continue
 		}
-		for _, m := range a.AgainstFirst.Measures {
-			i := slices.IndexFunc(a.firstAgainst.Measures, func(back result.MeasureChange) bool { return back.Ride == m.Ride && back.Name == m.Name })
-			if i < 0 || len(m.Changed) == 0 {
+		fallPs := a.AgainstFirst.FallPs()
+		for i, m := range a.AgainstFirst.Measures {
+			if len(m.Changed) == 0 {
 				continue
 			}
-			back := a.firstAgainst.Measures[i]
-			gap := measureGap{MeasureChange: m, letter: a.Letter, p: min(1, 2*m.P, 2*back.P)}
+			gap := measureGap{MeasureChange: m, letter: a.Letter, p: min(1, 2*m.P, 2*fallPs[i])}
 			if gap.p <= 0.05 && m.Rose() {
 				gap.way = "higher"
-			} else if gap.p <= 0.05 && back.Rose() {
+			} else if gap.p <= 0.05 && fallPs[i] <= 0.05 && m.After < m.Before {
 				gap.way = "lower"
 			}
 			gaps = append(gaps, gap)

@@ -60,20 +60,23 @@ func ladderTable(r *result.Report) Table {
 	return t
 }
 
+func meansOverPar(measures []result.MeasureMean) []result.MeasureMean {
+	return slices.DeleteFunc(slices.Clone(measures), func(m result.MeasureMean) bool { return m.Par == nil || m.Mean <= *m.Par })
+}
+
 // timesPar is infinite where par is zero. The measure must be over par.
 func timesPar(m result.MeasureMean) float64 { return m.Mean / max(*m.Par, 0) }
 
 func worstMeasure(l result.Ladder) string {
-	measures := slices.Clone(l.Levels[len(l.Levels)-1].Measures)
-	measures = slices.DeleteFunc(measures, func(m result.MeasureMean) bool { return m.Par == nil })
-	if len(measures) == 0 {
+	measures := l.Levels[len(l.Levels)-1].Measures
+	if !slices.ContainsFunc(measures, func(m result.MeasureMean) bool { return m.Par != nil }) {
 		return none
 	}
-	measures = slices.DeleteFunc(measures, func(m result.MeasureMean) bool { return m.Mean <= *m.Par })
-	if len(measures) == 0 {
+	over := meansOverPar(measures)
+	if len(over) == 0 {
 		return "none over par"
 	}
-	worst := slices.MaxFunc(measures, func(a, b result.MeasureMean) int { return cmp.Compare(timesPar(a), timesPar(b)) })
+	worst := slices.MaxFunc(over, func(a, b result.MeasureMean) int { return cmp.Compare(timesPar(a), timesPar(b)) })
 	if *worst.Par <= 0 {
 		return fmt.Sprintf("%s %s, par %s", worst.Name, quantity(worst.Mean), quantity(*worst.Par))
 	}
@@ -100,10 +103,8 @@ func levelsTable(r *result.Report) Table {
 
 func overPar(measures []result.MeasureMean) string {
 	var over []string
-	for _, m := range measures {
-		if m.Par != nil && m.Mean > *m.Par {
-			over = append(over, fmt.Sprintf("%s %s (par %s)", m.Name, quantity(m.Mean), quantity(*m.Par)))
-		}
+	for _, m := range meansOverPar(measures) {
+		over = append(over, fmt.Sprintf("%s %s (par %s)", m.Name, quantity(m.Mean), quantity(*m.Par)))
 	}
 	if over == nil {
 		return none

@@ -85,13 +85,14 @@ func (m MeasureChange) signTest() stats.Test {
 	return stats.Rise(append(slices.Repeat([]stats.Stratum{worse}, m.Worse), slices.Repeat([]stats.Stratum{better}, m.Better)...))
 }
 
-// limitOn returns how a measure stands against the limit on its rise, if it has one.
-func (g Gate) limitOn(m MeasureChange) (Rise, bool) {
-	i := slices.IndexFunc(g.Rises, func(r Rise) bool { return r.Ride == m.Ride && strings.EqualFold(r.Name, m.Name) })
-	if i < 0 {
-		return Rise{}, false
+// FallPs returns, for each of Measures, the P of the opposite test: "better in more cases than worse".
+func (c *Comparison) FallPs() []float64 {
+	var tests []stats.Test
+	for _, m := range c.Measures {
+		m.Worse, m.Better = m.Better, m.Worse
+		tests = append(tests, m.signTest())
 	}
-	return g.Rises[i], true
+	return stats.Adjust(tests)
 }
 
 // RisenMeasures are those that passed their limit or, if they have none, rose by more than chance would explain.
@@ -100,18 +101,17 @@ func (g Gate) RisenMeasures() (risen []MeasureChange) {
 		return nil
 	}
 	for _, m := range g.Baseline.Measures {
-		if rise, limited := g.limitOn(m); rise.Exceeded || !limited && m.Rose() {
+		limit := slices.IndexFunc(g.Rises, func(r Rise) bool { return r.Ride == m.Ride && strings.EqualFold(r.Name, m.Name) })
+		if limit < 0 && m.Rose() || limit >= 0 && g.Rises[limit].Exceeded {
 			risen = append(risen, m)
 		}
 	}
 	return risen
 }
 
-// noteMeasures keeps a pass from being green if a measure rose, unless a limit allows for that.
+// noteMeasures keeps a pass from being green if a measure rose. One that passed its limit has failed the gate, which then has no concerns.
 func (g *Gate) noteMeasures() {
-	for _, m := range g.Baseline.Measures {
-		if _, limited := g.limitOn(m); m.Rose() && !limited {
-			g.concern("%s rose in %d of %d cases of %s, from %.6g to %.6g an episode", m.Name, m.Worse, m.Cases, m.Ride, m.Before, m.After)
-		}
+	for _, m := range g.RisenMeasures() {
+		g.concern("%s rose in %d of %d cases of %s, from %.6g to %.6g an episode", m.Name, m.Worse, m.Cases, m.Ride, m.Before, m.After)
 	}
 }
